@@ -1,0 +1,6 @@
+"""Three papers on reverse and closed-loop supply chains, rebuilt, and the methods that rebuild them."""
+
+from loopcheck.errors import InputError, LoopcheckError, SolveError
+from loopcheck.notebooks.recording import record
+
+__all__ = ["InputError", "LoopcheckError", "SolveError", "record"]

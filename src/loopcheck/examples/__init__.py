@@ -1,0 +1,39 @@
+"""Small commented models that run, for `loopcheck new`."""
+
+import shutil
+from pathlib import Path
+
+from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.home import BOOK_PARTS, files_under, shipped_book
+
+# Each kind's main file; a set of tables is the folder itself.
+MAIN = {
+    "game": "game.yml",
+    "ahp": "comparisons.csv",
+    "anp": "",
+    "locate": "",
+    "recovery": "",
+    "equilibrium": "network.yml",
+    "sweep": "sweep.yml",
+}
+KINDS = (*MAIN, "book")
+
+
+def example(kind: str) -> Path:
+    """Return the path to give to the command `kind` for its example."""
+    return Path(__file__).parent / kind / MAIN[kind]
+
+
+def write_example(kind: str, folder: Path) -> Path:
+    """Copy an example into `folder`, overwriting nothing, and return its main file."""
+    if kind not in KINDS:
+        raise unknown_name("kind", kind, KINDS)
+    source = shipped_book() if kind == "book" else Path(__file__).parent / kind
+    parts = [source / part for part in BOOK_PARTS] if kind == "book" else [source]
+    copies = {folder / file.relative_to(source): file for part in parts for file in files_under(part)}
+    if taken := next((target for target in copies if target.exists()), None):
+        raise InputError("this file exists already", "Choose a new or empty folder", Place(taken))
+    for target, file in copies.items():
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, target)
+    return folder / MAIN.get(kind, "")

@@ -1,0 +1,78 @@
+"""Single values: numbers as people type them, and overrides of a model's parameters."""
+
+import json
+import math
+import numbers
+import re
+import unicodedata
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from loopcheck.errors import InputError, Place, unknown_name
+
+_DECIMAL = r"[-+]?(?:[0-9]{1,300}(?:[.,][0-9]{0,300})?|\.[0-9]{1,300})(?:[eE][-+]?[0-9]{1,3})?"
+_NUMBER = re.compile(rf"({_DECIMAL})(?:\s*/\s*({_DECIMAL}))?")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+
+
+def normal_name(text: str) -> str:
+    """Spell a name one way, so that µ and μ, or S₀ and S0, are the same."""
+    return unicodedata.normalize("NFKC", text).strip()
+
+
+def _decimal(text: str, place: Place | None) -> Fraction:
+    if _THOUSANDS.fullmatch(text):
+        remedy = f"Write {text.replace(',', '')} or {text.replace(',', '.')}"
+        raise InputError(f"the comma in '{text}' could mark thousands or decimals", remedy, place)
+    return Fraction(text.replace(",", "."))
+
+
+def exact(value: Any, place: Place | None = None) -> Fraction:
+    """Return the rational number that was typed: 0.1 is one tenth, and "1/3" one third."""
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        result = Fraction(int(value.numerator), int(value.denominator))
+    elif isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value):
+        result = Fraction(repr(float(value)))
+    elif isinstance(value, str) and (found := _NUMBER.fullmatch(value.strip().replace("−", "-"))):
+        below = _decimal(found[2] or "1", place)
+        if below == 0:
+            raise InputError(f"'{value}' divides by zero", "Correct the fraction", place)
+        result = _decimal(found[1], place) / below
+    else:
+        shown = "an empty value" if value is None else f"'{str(value)[:60]}'"
+        raise InputError(f"{shown} is not a finite number", "Write one such as 2, 0.5 or 1/3", place)
+    if abs(result) > 1e300:
+        raise InputError("the number is larger than 1e300", "Change its units", place)
+    return result
+
+
+def number(value: Any, place: Place | None = None) -> float:
+    """Return a typed number as a float."""
+    return float(exact(value, place))
+
+
+def parse_value(text: str) -> Any:
+    """Give a value from the command line its type: number, truth value, list, null or text."""
+    word = text.strip().replace("−", "-")
+    if re.fullmatch(r"[-+]?(0|[1-9][0-9]{0,299})", word):
+        return int(word)
+    if re.fullmatch(_DECIMAL, word) and not word.isdigit():  # 007 is a name
+        return number(word)
+    try:
+        return json.loads(
+            {"True": "true", "False": "false", "None": "null"}.get(word, word), parse_constant=str
+        )
+    except (ValueError, RecursionError):
+        return text
+
+
+def override(known: Mapping[str, Any], changes: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Return `known` with `changes` applied, refusing a name that it does not have."""
+    result = dict(known)
+    spelt = {normal_name(name): name for name in known}
+    for name, value in (changes or {}).items():
+        if normal_name(name) not in spelt:
+            raise unknown_name("parameter", name, known)
+        result[spelt[normal_name(name)]] = value
+    return result

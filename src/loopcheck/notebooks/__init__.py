@@ -1,0 +1,1 @@
+"""Running a notebook, and turning what it showed into a page."""
