@@ -11,7 +11,7 @@ from typing import Any
 from loopcheck.errors import InputError
 
 RUN_FOLDER = "LOOPCHECK_RUN"
-VALUES, CLAIMS, OUTPUTS = "record.json", "claims.json", "outputs"
+VALUES, CLAIMS, OUTPUTS, SHEETS = "record.json", "claims.json", "outputs", "sheets"
 
 
 def run_folder() -> Path | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from loopcheck.outputs.cells import cell_text, is_formula
@@ -12,8 +13,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _GREEK = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi "
-    "psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi "
+    "chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 )
 _LETTERS = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ", _GREEK.split(), strict=True))
 _SIGNS = {"≤": "le", "≥": "ge", "×": "times", "→": "to", "≈": "approx", "∞": "infty", "≠": "ne", "±": "pm"}
@@ -73,14 +74,22 @@ def latex_formula(formula: Any) -> str:
     return sympy.latex(formula, symbol_names=names, mul_symbol=r"\,")
 
 
-def latex_table(frame: pd.DataFrame, digits: int = 4) -> str:
-    """Return `frame` as a tabular. It needs the packages booktabs and amsmath."""
+def latex_table(frame: pd.DataFrame, digits: int | Mapping[str, int] = 4, *, maths: bool = False) -> str:
+    """Return `frame` as a tabular. It needs the packages booktabs and amsmath.
 
-    def cell(value: Any) -> str:
-        return f"${latex_formula(value)}$" if is_formula(value) else latex_text(cell_text(value, digits))
+    With `maths`, what stands between dollar signs is kept as LaTeX; leave it off for users' text.
+    """
+    places = [digits if isinstance(digits, int) else digits.get(name, 4) for name in frame]
+
+    def cell(value: Any, decimals: int) -> str:
+        if is_formula(value):
+            return f"${latex_formula(value)}$"
+        text = cell_text(value, decimals)
+        parts = re.split(r"(\$[^$]+\$)", text) if maths else [text]
+        return "".join(part if position % 2 else latex_text(part) for position, part in enumerate(parts))
 
     def line(values: Any) -> str:
-        return " & ".join(cell(value) for value in values) + r" \\"
+        return " & ".join(map(cell, values, places)) + r" \\"
 
     align = "".join("r" if kind.kind in "iuf" else "l" for kind in frame.dtypes)
     rows = [line(row) for row in frame.itertuples(index=False)]

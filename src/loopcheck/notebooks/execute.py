@@ -1,0 +1,135 @@
+"""Run one notebook through papermill."""
+
+import ast
+import logging
+import math
+import os
+import shutil
+import tempfile
+import time
+import warnings
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from loopcheck.errors import InputError, LoopcheckError, Place
+from loopcheck.inputs.documents import read_text
+from loopcheck.inputs.parameters import override
+from loopcheck.notebooks.recording import CLAIMS, OUTPUTS, RUN_FOLDER, VALUES, read_back
+
+MAX_BYTES = 200 * 2**20
+
+
+def read_notebook(path: Path) -> Any:
+    """Read a notebook, or say why it is none."""
+    import nbformat
+
+    text = read_text(path, limit=MAX_BYTES)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return nbformat.reads(text, as_version=4)
+    except (ValueError, AttributeError, nbformat.ValidationError):
+        raise InputError("this is not a Jupyter notebook", "Give an .ipynb file", Place(path)) from None
+
+
+def _default(value: ast.expr) -> Any:
+    try:
+        return ast.literal_eval(value)
+    except (ValueError, TypeError):
+        return ast.unparse(value)
+
+
+def notebook_parameters(path: Path) -> dict[str, Any]:
+    """Return the names and defaults in the cell tagged `parameters`."""
+    cells = [cell for cell in read_notebook(path).cells if "parameters" in cell.metadata.get("tags", ())]
+    lines = cells[0].source.splitlines() if cells else []
+    try:
+        body = ast.parse("\n".join(line for line in lines if not line.startswith(("%", "!")))).body
+    except SyntaxError as error:
+        raise InputError(f"the parameters cell is not Python: {error.msg}", "Mend it", Place(path)) from None
+    found = {}
+    for step in body:
+        if isinstance(step, ast.Assign | ast.AnnAssign) and step.value:
+            targets = step.targets if isinstance(step, ast.Assign) else [step.target]
+            found |= {each.id: _default(step.value) for each in targets if isinstance(each, ast.Name)}
+    return found
+
+
+def _claim_folder(notebook: Path, out: Path) -> None:
+    """Clear an earlier run from `out`, and refuse to overwrite anything else."""
+    if (out / notebook.name).resolve() == notebook.resolve():
+        raise InputError("the run would overwrite its own notebook", "Choose another folder", Place(out))
+    taken = [name for name in (notebook.name, OUTPUTS, CLAIMS, "index.html") if (out / name).exists()]
+    if taken and not (out / VALUES).exists():
+        raise InputError(f"'{taken[0]}' is here and no run wrote it", "Choose a new folder", Place(out))
+    shutil.rmtree(out / OUTPUTS, ignore_errors=True)
+    for name in (CLAIMS, "index.html"):
+        (out / name).unlink(missing_ok=True)
+    (out / OUTPUTS).mkdir(parents=True)
+    (out / VALUES).write_text("{}", encoding="utf-8")
+
+
+def _kernel_manager(cwd: Path, env: Mapping[str, str], sockets: str) -> type:
+    """Make a manager whose kernel has its own folder and environment, and needs no free port."""
+    from jupyter_client.manager import AsyncKernelManager
+
+    class Manager(AsyncKernelManager):
+        async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
+            if os.name == "posix":
+                self.transport, self.ip = "ipc", f"{sockets}/k"
+            await super().start_kernel(**options | {"cwd": str(cwd), "env": {**os.environ, **env}})
+
+    return Manager
+
+
+def execute(
+    notebook: Path,
+    parameters: Mapping[str, Any],
+    out: Path,
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    timeout: float | None = None,
+) -> dict[str, Any]:
+    """Run `notebook` and return what it recorded.
+
+    `out` gets the executed notebook, even after a failure, `record.json`, and the tables and figures
+    in `outputs/`. `timeout` counts seconds from the first cell.
+    """
+    import papermill
+    from nbclient.exceptions import CellTimeoutError, DeadKernelError
+
+    override(notebook_parameters(notebook), parameters)
+    _claim_folder(notebook, out)
+    logging.getLogger("papermill").setLevel(logging.CRITICAL)
+    started: list[float] = []
+
+    def seconds_left(_cell: Any) -> int | None:
+        started.append(time.monotonic())
+        return None if timeout is None else max(math.ceil(timeout - (started[-1] - started[0])), 1)
+
+    kernel_env = {**(env or {}), RUN_FOLDER: str(out.resolve())}
+    try:
+        with tempfile.TemporaryDirectory() as sockets, warnings.catch_warnings(action="ignore"):
+            papermill.execute_notebook(
+                notebook,
+                out / notebook.name,
+                parameters=dict(parameters),
+                kernel_name="python3",
+                language="python",
+                progress_bar=False,
+                request_save_on_cell_execute=False,
+                start_timeout=300,
+                kernel_manager_class=_kernel_manager(cwd or notebook.parent, kernel_env, sockets),
+                timeout_func=seconds_left,
+            )
+    except papermill.PapermillExecutionError as error:
+        where = f"{notebook.name}, cell {error.exec_count}"
+        if error.ename == "InputError":
+            raise InputError(error.evalue, place=Place(where)) from None
+        raise LoopcheckError(f"{where}: {error.ename}: {error.evalue}") from None
+    except CellTimeoutError:
+        raise LoopcheckError(f"{notebook.name} timed out after {timeout:g} s") from None
+    except DeadKernelError:
+        raise LoopcheckError(f"{notebook.name}: the kernel died") from None
+    return read_back(out, VALUES)

@@ -1,0 +1,17 @@
+"""What notebooks call to show prose, tables, figures, explorers and claims.
+
+In Jupyter these only display. In a run they also save their files, which the page then offers.
+Importing this package sets the book's Matplotlib style.
+"""
+
+import matplotlib as mpl
+
+from loopcheck.show.claims import claims
+from loopcheck.show.explorer import explorer
+from loopcheck.show.results import figure, formula, say, table
+from loopcheck.show.sweeps import sweep
+from loopcheck.style import SETTINGS
+
+__all__ = ["claims", "explorer", "figure", "formula", "say", "sweep", "table"]
+
+mpl.rcParams.update(SETTINGS)

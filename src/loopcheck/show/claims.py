@@ -1,0 +1,56 @@
+"""A paper's claims, printed beside computed."""
+
+from html import escape
+from typing import Any
+
+from loopcheck.errors import LoopcheckError, unknown_name
+from loopcheck.ledger import Entry, Finding, read_ledger
+from loopcheck.ledger.claims import FIELDS
+from loopcheck.notebooks.html import badge, markdown_html, table_html
+from loopcheck.notebooks.recording import CLAIMS, hand_back
+from loopcheck.papers import data_folder, paper_module
+from loopcheck.show.emit import emit
+
+
+def _card(entry: Entry, verdict: str, body: str) -> str:
+    head = f"{badge(verdict) if verdict else ''}<span>{escape(entry.where)}</span><span>{entry.id}</span>"
+    return (
+        f'<div class="lc-claim lc-{verdict}" id="{entry.id}">\n<div class="lc-claim-head">{head}</div>\n'
+        f'<p class="lc-claim-says">{markdown_html(entry.says, inline=True)}</p>\n{body}\n</div>'
+    )
+
+
+def _evidence(entry: Entry, finding: Finding) -> str:
+    sides = (
+        f"<div><small>Printed</small> {escape(finding.printed)}</div>"
+        f"<div><small>Computed</small> {escape(finding.computed)}</div>"
+    )
+    reason = entry.why
+    if entry.differences(vars(finding)):
+        reason = f"This run's inputs are not the ledger's, where the verdict is *{entry.verdict}*."
+    parts = [f'<div class="lc-sides">{sides}</div>', markdown_html(reason)]
+    if finding.detail is not None:
+        parts.append(
+            f"<details><summary>The values behind it</summary>{table_html(finding.detail)}</details>"
+        )
+    return "\n".join(parts)
+
+
+def claims(study: Any, *names: str) -> None:
+    """Compute the named claims from this notebook's `study`, show them, and hand them back to the build."""
+    entries, functions = read_ledger(data_folder(study.paper)), paper_module(study.paper).CLAIMS.functions
+    cards = []
+    for name in names:
+        if name not in entries or name not in functions:
+            raise unknown_name("claim", name, entries.keys() & functions.keys())
+        try:
+            finding = functions[name](study)
+        except LoopcheckError as error:  # other inputs may have no answer; the book's own build then fails
+            hand_back(CLAIMS, {name: dict.fromkeys(FIELDS, f"not computed: {error}")})
+            cards.append(
+                _card(entries[name], "", f"<p>Not computed for these inputs: {escape(str(error))}</p>")
+            )
+        else:
+            hand_back(CLAIMS, {name: {field: getattr(finding, field) for field in FIELDS}})
+            cards.append(_card(entries[name], finding.verdict, _evidence(entries[name], finding)))
+    emit({"text/html": "\n".join(cards)}, "claims")
