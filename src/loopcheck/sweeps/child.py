@@ -1,0 +1,126 @@
+"""The process in which a worker has its points solved, and which it can kill.
+
+It reads pickled requests on standard input and writes replies on standard output. When its input
+closes, the worker is gone, however it died: the process then ends at once, with all it started.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import shutil
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from queue import SimpleQueue
+from typing import IO, Any
+
+from loopcheck.errors import InputError
+from loopcheck.sweeps.bundle import Bundle, pack, sha256
+from loopcheck.sweeps.models import Sweeper, open_model, solve_batch, without_folder
+from loopcheck.sweeps.processes import READY, kill_descendants
+from loopcheck.sweeps.tasks import Answer, Reply, Task, describe
+
+_MODELS: dict[tuple[str, str], tuple[Sweeper, Path]] = {}
+
+
+def main() -> None:
+    scratch = Path(sys.argv[1])
+    incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)  # what a solver prints must not land among the replies
+    requests: SimpleQueue[tuple[Task, Bundle]] = SimpleQueue()
+    threading.Thread(target=_listen, args=(incoming, requests, scratch)).start()
+    try:
+        while True:
+            task, bundle = requests.get()
+            for message in _serve(task, bundle, scratch):
+                outgoing.write(pickle.dumps(message))
+                outgoing.flush()
+    finally:
+        _leave(scratch)
+
+
+def _listen(incoming: IO[bytes], requests: SimpleQueue[tuple[Task, Bundle]], scratch: Path) -> None:
+    try:
+        while True:
+            requests.put(pickle.load(incoming))
+    finally:
+        _leave(scratch)
+
+
+def _leave(scratch: Path) -> None:
+    kill_descendants(os.getpid())
+    shutil.rmtree(scratch, ignore_errors=True)
+    os._exit(1)
+
+
+def _serve(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
+    """Yield READY once the imports and the reading are done, then each answer, or a notebook's Reply."""
+    try:
+        replies = (_model if task.kind == "model" else _notebook)(task, bundle, scratch)
+        yield next(replies)
+    except Exception as error:
+        yield describe(error)
+    else:
+        yield from replies
+
+
+def _model(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
+    key = bundle.digest, task.main
+    if key not in _MODELS:
+        folder = Path(tempfile.mkdtemp(dir=scratch))
+        bundle.unpack(folder)
+        sweeper = open_model(folder / task.main)
+        for path in sweeper.files:  # one named by an absolute path is read from this machine's disk
+            if sha256(path.read_bytes()) not in bundle.hashes.values():
+                raise InputError(f"{path} differs from the file that the sweep began with.")
+        _MODELS.clear()
+        _MODELS[key] = sweeper, folder
+    sweeper, folder = _MODELS[key]
+    yield READY
+    yield from solve_batch(sweeper, task.points, folder)
+
+
+def _notebook(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
+    import papermill  # noqa: F401 (before the clock starts)
+    from nbclient.exceptions import DeadKernelError
+
+    from loopcheck.notebooks.execute import execute
+
+    with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as name:
+        root, out = Path(name, "in"), Path(name, "out")
+        bundle.unpack(root)
+        out.mkdir()
+        notebook = root / task.main
+        env = {key: value.replace("{root}", str(root)) for key, value in task.env.items()}
+        env["LOOPCHECK_BOOK"] = str(root)
+        yield READY
+        answer: Answer
+        crashed = False
+        try:
+            answer = execute(
+                notebook, dict(task.points[0]), out, cwd=notebook.parent, env=env, timeout=task.timeout
+            )
+        except Exception as error:
+            answer = without_folder(describe(error), notebook.parent)
+            answer = without_folder(without_folder(answer, root), out)
+            crashed = isinstance(error.__context__, DeadKernelError)
+        kill_descendants(os.getpid())
+        try:
+            files = Bundle({**_written(notebook, task, bundle), **pack({"": out}).files})
+            reply = Reply([answer], files, crashed)
+        except InputError as error:
+            reply = Reply([f"The notebook's files could not be sent back. {error.cause}"])
+    yield reply
+
+
+def _written(notebook: Path, task: Task, bundle: Bundle) -> dict[str, bytes]:
+    """The files that a notebook made or changed in its own folder."""
+    return {
+        f"files/{name}": content
+        for name, content in pack({"": notebook.parent}).files.items()
+        if content != bundle.files.get(Path(task.main).parent.joinpath(name).as_posix())
+    }

@@ -1,0 +1,45 @@
+"""The keys of a sweep file."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Discriminator, Field, Tag
+
+from loopcheck.inputs.documents import Schema
+
+
+class Interval(Schema):
+    start: Any = Field(alias="from")
+    stop: Any = Field(alias="to")
+    scale: Literal["linear", "log"] = "linear"
+
+
+class Range(Interval):
+    step: Any = None
+    count: int | None = Field(None, ge=2)
+
+
+class Sample(Schema):
+    size: int = Field(ge=1)
+    seed: int = Field(0, ge=0)
+    ranges: dict[str, Interval] = Field(min_length=1)
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+Axis = Annotated[
+    Annotated[Range, Tag("a range")] | Annotated[list[Any], BeforeValidator(_listed), Tag("a list")],
+    Discriminator(lambda value: "a range" if isinstance(value, dict) else "a list"),
+]
+
+
+class SweepFile(Schema):
+    notebook: str | None = None
+    model: str | None = None
+    files: Annotated[list[str], BeforeValidator(_listed)] = Field(default_factory=list)
+    points: list[dict[str, Any]] | None = Field(None, min_length=1)
+    grid: dict[str, Axis] | None = None
+    sample: Sample | None = None
+    fixed: dict[str, Any] | None = None
+    timeout: float | None = Field(None, gt=0, le=1e7)

@@ -1,0 +1,101 @@
+"""What a sweep runs, a model or a notebook, with every file that must travel with it."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from loopcheck.errors import InputError, Place
+from loopcheck.home import book_root
+from loopcheck.inputs.documents import read_text
+from loopcheck.sweeps.bundle import MAX_BYTES, Bundle, pack, relative_names, sha256
+from loopcheck.sweeps.models import Sweeper
+
+_QUOTED = re.compile(r'"([^"\n]+)"|\'([^\'\n]+)\'')
+_IMPORTED = re.compile(r"^\s*(?:from\s+(\w+)|import\s+([\w., ]+))", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Target:
+    """A bundle, the name in it of the file to run, and how many points make a task.
+
+    `outside` holds the hashes of files named by absolute path, which count but cannot travel.
+    """
+
+    kind: str
+    main: str
+    bundle: Bundle
+    batch: int = 1
+    outside: Mapping[str, str] = field(default_factory=dict)
+
+
+def model_target(path: Path, sweeper: Sweeper) -> Target:
+    """Bundle the files that reading a model opened."""
+    names = relative_names([path, *sweeper.files])
+    return Target("model", names[path], pack({names[file]: file for file in sweeper.files}), sweeper.batch)
+
+
+def notebook_target(notebook: Path, listed: Sequence[Path], values: Iterable[Any]) -> Target:
+    """Bundle a notebook with the book's data, the `listed` files, and those that it or a value names."""
+    named = [*_named_in(_code(notebook), notebook.parent), *_files(values, notebook.parent)]
+    outside = {str(path): sha256(path.read_bytes()) for path in named if path.is_absolute()}
+    beside = [notebook.parent / path for path in named if not path.is_absolute()]
+    names = relative_names([notebook, *listed, *beside], "work")
+    main = names.pop(notebook)
+    sources = {"data": book_root() / "data"} if (book_root() / "data").is_dir() else {}
+    bundle = notebook_bundle(notebook, main, sources | {name: path for path, name in names.items()})
+    return Target("notebook", main, bundle, outside=outside)
+
+
+def notebook_bundle(notebook: Path, main: str, sources: Mapping[str, Path]) -> Bundle:
+    """Bundle a notebook without its outputs, so that running it in Jupyter does not count as a change."""
+    content = _read(notebook)
+    content["metadata"].pop("language_info", None)
+    for cell in content["cells"]:
+        for key in ("execution", "papermill", "collapsed", "scrolled"):
+            cell.get("metadata", {}).pop(key, None)
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return Bundle({**pack(sources).files, main: json.dumps(content, sort_keys=True).encode()})
+
+
+def _read(notebook: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(read_text(notebook, limit=MAX_BYTES))
+        for cell in content["cells"]:
+            cell.update(source="".join(cell["source"]), cell_type=str(cell["cell_type"]))
+        return {"metadata": {}} | content
+    except (json.JSONDecodeError, KeyError, TypeError, AttributeError):
+        raise InputError(
+            "this is not a notebook", "Save it from Jupyter as .ipynb", Place(notebook)
+        ) from None
+
+
+def _code(notebook: Path) -> str:
+    return "\n".join(cell["source"] for cell in _read(notebook)["cells"] if cell["cell_type"] == "code")
+
+
+def _named_in(code: str, folder: Path) -> set[Path]:
+    """The files that code names in quotes, and the modules in `folder` that it imports, in turn."""
+    found: set[Path] = set()
+    pending = [code]
+    while pending:
+        text = pending.pop()
+        found.update(_files((a or b for a, b in _QUOTED.findall(text)), folder))
+        for name in re.findall(r"\w+", " ".join(a or b for a, b in _IMPORTED.findall(text))):
+            for module in (*folder.glob(f"{name}.py"), *folder.glob(f"{name}/**/*.py")):
+                if module.relative_to(folder) not in found:
+                    found.add(module.relative_to(folder))
+                    pending.append(module.read_text(encoding="utf-8", errors="replace"))
+    return found
+
+
+def _files(values: Iterable[Any], folder: Path) -> Iterator[Path]:
+    for text in {value for value in values if isinstance(value, str)}:
+        if os.path.isfile(folder / text):  # noqa: PTH113 (Path.is_file raises on a long text)
+            yield Path(text)

@@ -1,0 +1,38 @@
+"""A model that a test can hold up, crash or hang at a chosen point. conftest.py installs it."""
+
+import json
+import os
+import signal
+import time
+from pathlib import Path
+
+from loopcheck.errors import SolveError
+
+
+class Sweeper:
+    names = ("x", "y", "act")
+    batch = 2
+
+    def __init__(self, path):
+        self.files = (path, path.parent / "../tables/slope.txt")
+        self.offset = json.loads(path.read_text())["offset"]
+        self.slope = int(self.files[1].read_text())
+
+    def __call__(self, points):
+        # The whole batch at once, as a vectorised solver does, and with a trace of the batch in each result.
+        yield from [self._solve(point) | {"first": points[0]["x"]} for point in points]
+
+    def _solve(self, point):
+        x, act, gates = point["x"], point.get("act"), Path(os.environ["GATES"])
+        with (gates / "started").open("a") as log:
+            log.write(f"{x} {os.getpid()} {os.getppid()}\n")
+        while (gates / f"hold-{x}").exists():
+            time.sleep(0.02)
+        print("a solver's chatter")
+        if act == "hang":
+            sum(range(10**15))  # in C, where no other thread and no signal handler can stop it
+        if act == "crash":
+            os.kill(os.getpid(), signal.SIGKILL)
+        if act == "refuse" or (gates / f"fail-{x}").exists():
+            raise SolveError("no answer")
+        return {"value": self.offset + self.slope * x + point.get("y", 0) / (act != "divide")}
