@@ -1,0 +1,125 @@
+from fractions import Fraction
+
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+
+from loopcheck.errors import InputError, Place
+from loopcheck.inputs.formulas import check_name, parse_formula, substitute
+
+x, y = sympy.symbols("x y")
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("2*x^2+1", 2 * x**2 + 1),
+        ("-x^2", -(x**2)),
+        ("2^3^2", 512),
+        ("2**-1", Fraction(1, 2)),
+        ("x/y/2", x / (2 * y)),
+        ("x - y - 1", x - y - 1),
+        ("0.1 + 0.2 - 0.3", 0),
+        ("0,5*x + 1e-3", x / 2 + Fraction(1, 1000)),
+        ("x − 2 × y · 3 ÷ 4", x - 3 * y / 2),
+        ("x² + y⁻¹", x**2 + 1 / y),
+        ("[x + {y}]*（2）\u200b", 2 * x + 2 * y),
+        ("exp(x) + log(y) + sqrt(4)", sympy.exp(x) + sympy.log(y) + 2),
+        ("exp(2*log(x) + y)", x**2 * sympy.exp(y)),
+    ],
+)
+def test_reads_as_a_mathematician_does(text, expected):
+    assert parse_formula(text) == expected
+
+
+@pytest.mark.parametrize(
+    "name", ["E", "I", "S", "N", "pi", "beta", "lambda", "γ", "if", "oo", "__import__", "成本"]
+)
+def test_no_name_is_special(name):
+    assert parse_formula(f"2*{name}") == 2 * sympy.Symbol(name)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("2x", r"2\*x"),
+        ("x(1 - x)", r"x\*\("),
+        ("(x)(y)", "sign is missing"),
+        ("x y", r"x\*y"),
+        ("(x + 1", "never closed"),
+        ("x + 1)", "no matching bracket"),
+        ("x +", "missing"),
+        ("x.real", "not allowed"),
+        ("open('f')", "not a function"),
+        ("log", "is a function"),
+        ("1,000*x", "thousands or decimals"),
+        ("z + x", "unknown name 'z'"),
+        (" ", "empty"),
+        ("x/(y - y)", "divides by zero"),
+        ("sqrt(-1)", "root or logarithm"),
+        ("(-8)^(1/3)", "root or logarithm"),
+        ("9^9^9^9", "exponent"),
+        ("9^(x + 9^99)", "exponent"),
+        ("((9^99)^99)^99", "too large"),
+        ("(x^99)^99", "exponent"),
+        ("((x + 1)^99 + 1)^99", "terms"),
+        ("exp(exp(exp(9)))", "too large"),
+        ("exp(9^99*log(9))", "exponent"),
+        ("1e999999999", "not a finite number"),
+        ("(" * 50 + "x" + ")" * 50, "nesting"),
+        ("-" * 2000 + "x", "nesting"),
+        ("x+" * 3000 + "x", "longer than"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_refuses_with_place_and_cause(text, message):
+    with pytest.raises(InputError, match=message) as caught:
+        parse_formula(text, Place("game.yml", line=3), names=["x", "y"])
+    assert str(caught.value).startswith("game.yml, line 3: ")
+
+
+def test_limits_hold_when_parameters_go_in():
+    tower = parse_formula("a^a^a^a")
+    assert substitute(tower, {"a": 2}) == 65536
+    with pytest.raises(InputError, match="exponent"):
+        substitute(tower, {"a": 9})
+    with pytest.raises(InputError, match="divides by zero"):
+        substitute(parse_formula("x/(a - 0.1)"), {"a": 0.1})
+
+
+def test_a_long_decimal_exponent_is_evaluated():
+    assert float(parse_formula("12^0.123456789")) == pytest.approx(12**0.123456789, rel=1e-14)
+
+
+def test_names_are_spelt_as_formulas_spell_them():
+    assert sympy.Symbol(check_name("S₀")) == parse_formula("S0")
+    for bad in ("2a", "a b", "exp"):
+        with pytest.raises(InputError):
+            check_name(bad)
+
+
+def _join(parts):
+    (left, a), sign, (right, b) = parts
+    return f"({left} {sign} {right})", {"+": a + b, "-": a - b, "*": a * b}[sign]
+
+
+LEAVES = st.integers(0, 99).map(lambda n: (f"{n / 10}", Fraction(n, 10))) | st.just(("x", Fraction(3, 7)))
+
+
+@given(
+    st.recursive(
+        LEAVES, lambda inner: st.tuples(inner, st.sampled_from("+-*"), inner).map(_join), max_leaves=12
+    )
+)
+def test_agrees_with_exact_arithmetic(case):
+    text, value = case
+    assert substitute(parse_formula(text), {"x": "3/7"}) == value
+
+
+@given(st.lists(st.sampled_from([*"x0192.,+-*/^()[] e_'²", "log", "exp", "sqrt"]), max_size=12).map("".join))
+def test_any_text_gives_a_formula_or_a_message(text):
+    try:
+        assert isinstance(parse_formula(text), sympy.Expr)
+    except InputError as error:
+        assert error.remedy
