@@ -106,7 +106,11 @@ def execute(
 
     def seconds_left(_cell: Any) -> int | None:
         started.append(time.monotonic())
-        return None if timeout is None else max(math.ceil(timeout - (started[-1] - started[0])), 1)
+        if timeout is None:
+            return None
+        if (left := timeout - (started[-1] - started[0])) <= 0:
+            raise CellTimeoutError("no time is left for this cell")
+        return math.ceil(left)
 
     kernel_env = {**(env or {}), RUN_FOLDER: str(out.resolve())}
     try:
@@ -118,7 +122,6 @@ def execute(
                 kernel_name="python3",
                 language="python",
                 progress_bar=False,
-                request_save_on_cell_execute=False,
                 start_timeout=300,
                 kernel_manager_class=_kernel_manager(cwd or notebook.parent, kernel_env, sockets),
                 timeout_func=seconds_left,

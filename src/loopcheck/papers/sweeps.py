@@ -9,7 +9,7 @@ import pandas as pd
 from loopcheck.home import book_root
 
 
-def sweep(name: str, **fixed: Any) -> pd.DataFrame:
+def sweep_results(name: str, **fixed: Any) -> pd.DataFrame:
     """Return the table of the sweep `paper/name`, with `fixed` overriding its fixed parameters.
 
     A build hands its notebooks the results that it has just computed. Elsewhere, or with other fixed

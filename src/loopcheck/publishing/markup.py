@@ -1,0 +1,121 @@
+"""The directives and the role by which the book's prose shows results instead of typing them."""
+
+import subprocess
+import sys
+from html import escape
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx.util import logging
+from sphinx.util.docutils import SphinxDirective, SphinxRole
+
+from loopcheck.errors import LoopcheckError, unknown_name
+from loopcheck.notebooks.recording import OUTPUTS, VALUES, read_back
+from loopcheck.publishing.manifest import Run
+from loopcheck.publishing.pages import link, output_html
+from loopcheck.publishing.provenance import provenance
+from loopcheck.publishing.results import Results
+from loopcheck.publishing.scoreboard import claims_html, scoreboard_html
+
+LOG = logging.getLogger(__name__)
+
+
+def _lookup(what: str, name: str, known: dict[str, Any]) -> Any:
+    if name not in known:
+        raise unknown_name(what, name, known)
+    return known[name]
+
+
+def _table(header: list[str], rows: list[list[str]]) -> str:
+    head = "".join(f"<th>{cell}</th>" for cell in header)
+    body = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in rows)
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+    return f'<div class="lc-table lc-whole">{table}</div>'
+
+
+class _Html(SphinxDirective):
+    """A directive that renders results. A name that they lack is a warning, which fails the build."""
+
+    def html(self, results: Results, page: str) -> str:
+        raise NotImplementedError
+
+    def run(self) -> list[nodes.Node]:
+        try:
+            return [nodes.raw("", self.html(self.env.app.results, self.env.docname), format="html")]
+        except LoopcheckError as error:
+            LOG.warning(str(error), location=self.get_location())
+            return []
+
+
+class Output(_Html):
+    """`{output} paper/name`: a table, figure or explorer from a notebook."""
+
+    required_arguments = 1
+
+    def html(self, results: Results, page: str) -> str:
+        run, output = _lookup("output", self.arguments[0], results.outputs)
+        return output_html(results, run, output, page) or ""
+
+
+class Scoreboard(_Html):
+    """`{scoreboard}`: every paper's verdicts; or with a paper's name, the list of its claims."""
+
+    optional_arguments = 1
+
+    def html(self, results: Results, page: str) -> str:
+        if not self.arguments:
+            return scoreboard_html(results, page)
+        _lookup("paper", self.arguments[0], results.papers)
+        return claims_html(results, self.arguments[0], page)
+
+
+class Manifest(_Html):
+    """`{manifest} paper`: each of a paper's tables and figures, with its file and command."""
+
+    required_arguments = 1
+
+    def html(self, results: Results, page: str) -> str:
+        rows = [
+            [
+                link(item.label, f"{OUTPUTS}/{item.output}", page),
+                link(Path(item.notebook).name, f"notebooks/{item.notebook}.html", page),
+                f"<code>{escape(Run(item.notebook, item.parameters).command)}</code>",
+            ]
+            for item in _lookup("paper", self.arguments[0], results.papers).items
+        ]
+        return _table(["File", "Notebook", "Command"], rows)
+
+
+class Provenance(_Html):
+    """`{provenance}`: the commit and the versions that built the site."""
+
+    def html(self, results: Results, page: str) -> str:
+        return _table(
+            ["Part", "Version"], [list(map(escape, pair)) for pair in provenance(results.root).items()]
+        )
+
+
+class Usage(SphinxDirective):
+    """`{usage} command`: what the command's `--help` prints."""
+
+    required_arguments = 1
+
+    def run(self) -> list[nodes.Node]:
+        asking = [sys.executable, "-m", "loopcheck", self.arguments[0], "--help"]
+        text = subprocess.run(asking, capture_output=True, text=True, check=True).stdout.strip()
+        return [nodes.literal_block(text, text, language="text")]
+
+
+class Value(SphinxRole):
+    """{value}`paper/notebook:name:format`: a value that a notebook recorded."""
+
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        results = self.env.app.results
+        notebook, name, form = [*self.text.split(":", 2), "", ""][:3]
+        try:
+            values = read_back(results.folder(_lookup("notebook", notebook, results.pages)), VALUES)
+            return [nodes.Text(format(_lookup("value", name, values), form))], []
+        except (LoopcheckError, TypeError, ValueError) as error:
+            LOG.warning(f"{self.text}: {error}", location=self.get_location())
+            return [], []
