@@ -5,8 +5,8 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
-import uuid
 from contextlib import suppress
 from pathlib import Path
 
@@ -28,10 +28,10 @@ def write_notebook(path, parameters, *code):
 
 
 class Lab:
-    """A folder to work in, and the processes started from it, which all carry one mark."""
+    """A folder to work in, and the processes started from it, which all work inside it or its TMPDIR."""
 
     def __init__(self, folder, package):
-        self.folder, self.package, self.mark = folder, package, uuid.uuid4().hex
+        self.folder, self.package, self.tmp = folder, package, Path(tempfile.mkdtemp()).resolve()
         self.gates, self.out = folder / "gates", folder / "out"
         self.processes = []
         self.gates.mkdir()
@@ -43,7 +43,7 @@ class Lab:
             "PYTHONDONTWRITEBYTECODE": "",
             "GATES": str(self.gates),
             "LOOPCHECK_BOOK": str(folder / "book"),
-            "LAB": self.mark,
+            "TMPDIR": str(self.tmp),  # short, since kernels keep their sockets in it
         }
 
     def write(self, name, text):
@@ -132,7 +132,7 @@ class Lab:
         found = set()
         for process in psutil.process_iter():
             with suppress(psutil.Error):
-                if process.environ().get("LAB") == self.mark:
+                if process.cwd().startswith((str(self.folder), str(self.tmp))):
                     found.add(process.pid)
         return found
 
@@ -150,6 +150,7 @@ class Lab:
                 psutil.Process(pid).kill()
         for process in self.processes:
             process.wait()
+        shutil.rmtree(self.tmp)
 
 
 @pytest.fixture(scope="session")
@@ -182,6 +183,29 @@ def load(tmp_path, monkeypatch):
         return load_sweep(tmp_path / "sweep.yml", fixed)
 
     return load
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Run a sweep into tmp_path/out with a function in place of the cluster."""
+    from loopcheck.sweeps import Runner, runner, store, tasks
+    from loopcheck.sweeps.bundle import Bundle
+
+    code = tasks.environment()
+    for module in (runner, store):
+        monkeypatch.setattr(module, "environment", lambda: dict(code))
+
+    def run(sweep, answer=lambda point: {"y": 1}, page=False):
+        def perform(_self, work, _title):
+            for item in work:
+                answers = [answer(point) for point in item.task.points]
+                item.store(tasks.Reply(answers, Bundle({"n.ipynb": b"{}"})))
+
+        monkeypatch.setattr(Runner, "_perform", perform)
+        return Runner().sweeps({tmp_path / "out": sweep}, page=page)[0]
+
+    run.code = code
+    return run
 
 
 @pytest.fixture

@@ -73,6 +73,7 @@ def test_kernels_and_their_children_die_with_the_client(lab):
     assert lab.reached(1)[1] in lab.alive()
     client.kill()
     lab.until(lambda: not lab.alive())
+    assert not list(lab.tmp.glob("loopcheck-*"))
 
 
 BUILD = """

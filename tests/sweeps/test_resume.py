@@ -37,6 +37,14 @@ def test_a_killed_client_leaves_no_process_and_resumes(lab, how):
     assert list(table["first"]) == [1, 1, 3, 3, 5, 5, 7, 7]
 
 
+def test_a_solver_that_holds_the_interpreter_still_dies_with_the_client(lab):
+    lab.toy("points: [{x: 1, act: hang}]")
+    client = lab.start_sweep()
+    lab.reached(1)
+    client.kill()
+    lab.until(lambda: not lab.alive())
+
+
 def test_bad_points_fail_alone(lab):
     acts = ["fine", "hang", "crash", "fine", "fine", "refuse", "divide", "fine"]
     lab.toy(f"timeout: 3\npoints: {json.dumps([{'x': x, 'act': act} for x, act in enumerate(acts)])}")

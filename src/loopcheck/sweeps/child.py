@@ -1,27 +1,29 @@
 """The process in which a worker has its points solved, and which it can kill.
 
-It reads pickled requests on standard input and writes replies on standard output. When its input
-closes, the worker is gone, however it died: the process then ends at once, with all it started.
+It reads pickled requests on standard input and writes replies on standard output.
 """
 
 from __future__ import annotations
 
+import ctypes
 import os
 import pickle
-import shutil
 import sys
 import tempfile
-import threading
 from collections.abc import Iterator
 from pathlib import Path
-from queue import SimpleQueue
-from typing import IO, Any
+from typing import Any
+
+import psutil
 
 from loopcheck.errors import InputError
 from loopcheck.sweeps.bundle import Bundle, pack, sha256
+from loopcheck.sweeps.guard import kill_descendants
 from loopcheck.sweeps.models import Sweeper, open_model, solve_batch, without_folder
-from loopcheck.sweeps.processes import READY, kill_descendants
+from loopcheck.sweeps.processes import READY
 from loopcheck.sweeps.tasks import Answer, Reply, Task, describe
+
+PR_SET_CHILD_SUBREAPER = 36
 
 _MODELS: dict[tuple[str, str], tuple[Sweeper, Path]] = {}
 
@@ -31,30 +33,13 @@ def main() -> None:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # what a solver prints must not land among the replies
-    requests: SimpleQueue[tuple[Task, Bundle]] = SimpleQueue()
-    threading.Thread(target=_listen, args=(incoming, requests, scratch)).start()
-    try:
-        while True:
-            task, bundle = requests.get()
-            for message in _serve(task, bundle, scratch):
-                outgoing.write(pickle.dumps(message))
-                outgoing.flush()
-    finally:
-        _leave(scratch)
-
-
-def _listen(incoming: IO[bytes], requests: SimpleQueue[tuple[Task, Bundle]], scratch: Path) -> None:
-    try:
-        while True:
-            requests.put(pickle.load(incoming))
-    finally:
-        _leave(scratch)
-
-
-def _leave(scratch: Path) -> None:
-    kill_descendants(os.getpid())
-    shutil.rmtree(scratch, ignore_errors=True)
-    os._exit(1)
+    if sys.platform == "linux":  # adopt what a dead kernel leaves running, so that it can be found
+        ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    while incoming.peek(1):
+        task, bundle = pickle.load(incoming)
+        for message in _serve(task, bundle, scratch):
+            outgoing.write(pickle.dumps(message))
+            outgoing.flush()
 
 
 def _serve(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
@@ -108,7 +93,7 @@ def _notebook(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
             answer = without_folder(describe(error), notebook.parent)
             answer = without_folder(without_folder(answer, root), out)
             crashed = isinstance(error.__context__, DeadKernelError)
-        kill_descendants(os.getpid())
+        kill_descendants(psutil.Process())
         try:
             files = Bundle({**_written(notebook, task, bundle), **pack({"": out}).files})
             reply = Reply([answer], files, crashed)

@@ -35,7 +35,8 @@ def draw(frame: pd.DataFrame, varied: Sequence[str], value: str) -> tuple[Figure
     shown = varied[:MAX_PANELS]
     columns = 2 if len(shown) == 4 else 3
     rows = -(-len(shown) // columns)
-    figure, axs = style.panels(rows, columns, (7.5, 0.9 + 2.1 * rows), sharey=True, squeeze=False)
+    size, gaps = (7.5, 1.5 + 2 * rows), {"wspace": 0.08}
+    figure, axs = style.panels(rows, columns, size, sharey=True, squeeze=False, gridspec_kw=gaps)
     for ax in axs.flat[len(shown) :]:
         ax.remove()
     figure.suptitle(scales.title(value), x=0.01, ha="left", fontsize=11)

@@ -18,6 +18,8 @@ from typing import Any
 
 import psutil
 
+from loopcheck.sweeps import guard
+
 READY = True
 IDLE_SECONDS = 10.0
 # Points run side by side, so each gets one thread; and the same one on every machine.
@@ -32,16 +34,8 @@ class AbandonedError(Exception):
     """Nobody waits for the task any more."""
 
 
-def kill_descendants(pid: int) -> None:
-    """Kill all that a process started, kernels in sessions of their own included."""
-    with suppress(psutil.Error):
-        for process in psutil.Process(pid).children(recursive=True):
-            with suppress(psutil.Error):
-                process.kill()
-
-
 class Child:
-    """One process running `loopcheck.sweeps.child`, with a scratch folder of its own."""
+    """One process running `loopcheck.sweeps.child`, with its guard and a scratch folder."""
 
     def __init__(self) -> None:
         self.scratch = Path(tempfile.mkdtemp(prefix="loopcheck-"))
@@ -53,6 +47,13 @@ class Child:
             stderr=subprocess.DEVNULL,
             env={**DEFAULTS, **os.environ, "PYTHONHASHSEED": "0", "TMPDIR": str(self.scratch)},
             start_new_session=True,  # Ctrl-C is for the client, and must not look like a failed point
+        )
+        self.guard = subprocess.Popen(
+            [sys.executable, "-P", guard.__file__, str(self.process.pid), self.scratch],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
         )
         threading.Thread(target=self._read, daemon=True).start()
 
@@ -79,14 +80,13 @@ class Child:
 
     def kill(self) -> None:
         if self.process.poll() is None:
-            with suppress(psutil.Error):
-                psutil.Process(self.process.pid).suspend()  # so that it starts no kernel meanwhile
-            kill_descendants(self.process.pid)
-            self.process.kill()
-            self.process.wait()
-        with suppress(OSError):
-            assert self.process.stdin
-            self.process.stdin.close()
+            guard.kill_tree(psutil.Process(self.process.pid))
+        for process in (self.process, self.guard):
+            process.kill()
+            process.wait()
+            with suppress(OSError):
+                assert process.stdin
+                process.stdin.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
 
     def _read(self) -> None:

@@ -60,7 +60,8 @@ def name_ticks(axis: Axis, names: Sequence[Any]) -> None:
     """Label the positions 0, 1, ... with `names`, thinned and tilted so that none overlap."""
     at = range(0, len(names), -(-len(names) // TICKS))
     labels = [short(names[index], 16) for index in at]
-    tilted = axis is axis.axes.xaxis and len(labels) * max(map(len, labels)) > 24
+    room = 70 * axis.axes.get_position().width  # in letters
+    tilted = axis is axis.axes.xaxis and len(labels) * (max(map(len, labels)) + 1) > room
     axis.set_ticks(at, labels)
     for label in axis.get_ticklabels() if tilted else ():
         label.set(rotation=35, horizontalalignment="right", rotation_mode="anchor")
