@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+
+# The work runs in several processes, so each gets one thread of linear algebra.
+export OMP_NUM_THREADS := 1
+export OPENBLAS_NUM_THREADS := 1
+
+.PHONY: book test check lint refresh benchmarks lock clean
+
+book: $(READY) ## Run every sweep and notebook, and write the site to _build/html
+	$(BIN)/loopcheck build
+
+test: lint check book ## Everything that CI checks; the browser tests read the built site
+	$(BIN)/pytest --numprocesses auto --dist loadfile --nbval tests notebooks
+
+check: $(READY)
+	$(BIN)/loopcheck check
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+refresh: $(READY) ## Renew the outputs stored in the notebooks, and the README's scoreboard and picture
+	$(BIN)/python -m loopcheck.publishing.refresh
+
+benchmarks: $(READY) ## Measure again, and rewrite book/benchmarks; wants an idle machine
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock --editable '.[benchmarks]'
+	for topic in games register siting equilibrium sweeps; do $(BIN)/python benchmarks/$$topic.py || exit 1; done
+
+lock: $(READY) ## Resolve requirements.lock again after a change to pyproject.toml
+	$(BIN)/uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 --extra test \
+		pyproject.toml --output-file requirements.lock
+
+clean:
+	rm -rf _build dist
+
+$(READY): requirements.lock pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint requirements.lock uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --requirements requirements.lock --editable .
+	touch $@

@@ -1,0 +1,35 @@
+name: loopcheck
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11,<3.14
+  - click>=8.2
+  - cvxpy>=1.7
+  - dask-core>=2025.1
+  - distributed>=2025.1
+  - filelock>=3.16
+  - highspy>=1.11
+  - ipykernel>=6.29
+  - jinja2>=3.1
+  - jupyter-book>=1.0.4,<2
+  - markdown-it-py>=3
+  - matplotlib-base>=3.10
+  - mdit-py-plugins>=0.4
+  - nbformat>=5.10
+  - networkx>=3.4
+  - numpy>=2.1
+  - openpyxl>=3.1
+  - pandas>=2.3
+  - papermill>=2.6
+  - pillow>=10
+  - plotly>=6
+  - psutil>=6
+  - pydantic>=2.10
+  - rich>=13.9
+  - ruamel.yaml>=0.18
+  - scipy>=1.15
+  - sympy>=1.13
+  - pip
+  - pip:
+      - --editable .
