@@ -18,6 +18,7 @@ sphinx:
       - myst_nb
       - jupyter_book
       - sphinx_book_theme
+      - sphinx_comments # unused, but Jupyter Book configures it
       - sphinx_copybutton
       - sphinx_design
       - sphinx_external_toc

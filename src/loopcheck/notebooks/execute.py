@@ -47,7 +47,7 @@ def notebook_parameters(path: Path) -> dict[str, Any]:
         body = ast.parse("\n".join(line for line in lines if not line.startswith(("%", "!")))).body
     except SyntaxError as error:
         raise InputError(f"the parameters cell is not Python: {error.msg}", "Mend it", Place(path)) from None
-    found = {}
+    found: dict[str, Any] = {}
     for step in body:
         if isinstance(step, ast.Assign | ast.AnnAssign) and step.value:
             targets = step.targets if isinstance(step, ast.Assign) else [step.target]

@@ -35,6 +35,9 @@ def clear_site(site: Path) -> None:
 
 def _write_site(root: Path, site: Path) -> None:
     from jupyter_book.sphinx import build_sphinx
+    from sphinx.util.console import nocolor
+
+    nocolor()
 
     with tempfile.TemporaryDirectory() as doctrees:
         status = build_sphinx(
@@ -42,7 +45,10 @@ def _write_site(root: Path, site: Path) -> None:
             site,
             noconfig=True,
             path_config=root / "_config.yml",
-            confoverrides={"external_toc_path": (root / "_toc.yml").as_posix()},
+            confoverrides={
+                "external_toc_path": (root / "_toc.yml").as_posix(),
+                "latex_individualpages": False,
+            },
             doctreedir=doctrees,
             quiet=True,
             warningiserror=True,

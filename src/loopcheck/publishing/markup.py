@@ -21,6 +21,10 @@ from loopcheck.publishing.scoreboard import claims_html, scoreboard_html
 LOG = logging.getLogger(__name__)
 
 
+def _results(env: Any) -> Results:
+    return env.app.results  # put there by the extension
+
+
 def _lookup(what: str, name: str, known: dict[str, Any]) -> Any:
     if name not in known:
         raise unknown_name(what, name, known)
@@ -42,7 +46,7 @@ class _Html(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         try:
-            return [nodes.raw("", self.html(self.env.app.results, self.env.docname), format="html")]
+            return [nodes.raw("", self.html(_results(self.env), self.env.docname), format="html")]
         except LoopcheckError as error:
             LOG.warning(str(error), location=self.get_location())
             return []
@@ -111,7 +115,7 @@ class Value(SphinxRole):
     """{value}`paper/notebook:name:format`: a value that a notebook recorded."""
 
     def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
-        results = self.env.app.results
+        results = _results(self.env)
         notebook, name, form = [*self.text.split(":", 2), "", ""][:3]
         try:
             values = read_back(results.folder(_lookup("notebook", notebook, results.pages)), VALUES)

@@ -14,7 +14,7 @@ from loopcheck.notebooks.recording import OUTPUTS
 from loopcheck.publishing.manifest import Run
 from loopcheck.publishing.results import Results
 
-_PAGE_LINK = re.compile(r'(<a href="(?!https?:)[^"#]*)\.(?:ipynb|md)(?=[#"])')
+_PAGE_LINK = re.compile(r"""(<a href="(?!https?:)[^"#]*)\.(?:ipynb|md)(?=#|">)""")  # not a download
 
 
 def relative(path: str, page: str) -> str:

@@ -22,9 +22,9 @@ def refresh(root: Path) -> None:
     for name, run in results.pages.items():
         store(results.executed(run), root / "notebooks" / f"{name}.ipynb")
     for report in sorted(root.glob("notebooks/reports/*.ipynb")):
-        with tempfile.TemporaryDirectory() as folder:
-            execute(report, {}, Path(folder))
-            store(Path(folder) / report.name, report)
+        with tempfile.TemporaryDirectory() as scratch:
+            execute(report, {}, Path(scratch))
+            store(Path(scratch) / report.name, report)
     text = (root / "README.md").read_text(encoding="utf-8")
     table = scoreboard_markdown(results.papers, results.ledger)
     (root / "README.md").write_text(_SCOREBOARD.sub(lambda _: table, text), encoding="utf-8")

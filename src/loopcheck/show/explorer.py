@@ -42,7 +42,8 @@ def explorer(
     values = {column: sorted(frame[column].unique().tolist()) for column in sliders}
     if frame.duplicated(list(sliders)).any() or len(frame) != math.prod(map(len, values.values())):
         raise InputError(f"the explorer '{name}' lacks or repeats a position", "Give one row for each")
-    frames, layouts = {}, []
+    frames = {}
+    layouts: list[Any] = []
     for _, row in frame.iterrows():
         panels, sentence = draw(row)
         layouts = layouts or [panel["layout"] for panel in panels]
