@@ -1,0 +1,8 @@
+# Section 5.2: all three subsidies at once. Figure 4.
+format: 1
+model: ../published/network.yml
+fixed: {alpha: 0.5, reading: derived}
+grid:
+  theta: [3, 6, 9]
+  beta_m: {from: 1, to: 10, step: 1}
+  beta_d: {from: 1, to: 10, step: 1}

@@ -1,0 +1,65 @@
+"""What can be learnt from the printed Table 3 alone, with no solver."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import least_squares
+
+from loopcheck.ledger import rounding
+
+FLOWS = ("q_ms_n", "q_ms_r", "q_md")
+LINKS = 2  # of each kind, for each manufacturer
+
+
+def scenarios(cells: pd.DataFrame, *, relabel: bool = False) -> pd.DataFrame:
+    """Return one row for each printed scenario. `relabel` swaps G1 and G2 on the rows of q_ms_r."""
+    if relabel:
+        swapped = cells["subsidy"].replace({"beta_m": "beta_d", "beta_d": "beta_m"})
+        cells = cells.assign(subsidy=swapped.where(cells["outcome"] == "q_ms_r", cells["subsidy"]))
+    wide = cells.astype({"printed": float}).pivot(
+        index=["subsidy", "rate"], columns="outcome", values="printed"
+    )
+    return wide[list(cells["outcome"].unique())].rename_axis(columns=None)
+
+
+def roundings(cells: pd.DataFrame) -> pd.DataFrame:
+    """Return half a unit in the last digit of every cell, laid out as `scenarios` does."""
+    return scenarios(cells.assign(printed=cells["printed"].map(rounding)))
+
+
+def shortfall(table: pd.DataFrame, sigma_h: float) -> pd.Series:
+    """Return how many more remanufactured units a manufacturer sells than it makes: constraint (3)."""
+    return LINKS * (table["q_ms_r"] - sigma_h * table["q_md"])
+
+
+def offsets(table: pd.DataFrame) -> pd.DataFrame:
+    """Return each flow minus the abatement e."""
+    return table[list(FLOWS)].sub(table["e"], axis="index")
+
+
+def recycling_rate(table: pd.DataFrame) -> pd.Series:
+    """Return returns over sales."""
+    return table["q_md"] / (table["q_ms_n"] + table["q_ms_r"])
+
+
+def own_emissions(table: pd.DataFrame, values: Mapping[str, float]) -> pd.Series:
+    """Return one manufacturer's emissions by section 4.2.1, if it makes just what it ships."""
+    made = LINKS * (table["q_ms_n"] + values["r"] * values["sigma_h"] * table["q_md"])
+    return (values["e_m"] - table["e"]) * made
+
+
+def common_step(table: pd.DataFrame, sigma_h: float) -> tuple[np.ndarray, pd.Series]:
+    """Fit e = c0 + (c1 b + c2 theta) / (1 - c3 theta) to the table; return c and the fitted values.
+
+    Here b is beta_d + sigma_h beta_m. This describes the printed numbers; it is no model of anything.
+    """
+    subsidy, rate = (table.index.get_level_values(level) for level in ("subsidy", "rate"))
+    theta = np.where(subsidy == "theta", rate, 0)
+    b = np.where(subsidy == "beta_d", rate, 0) + sigma_h * np.where(subsidy == "beta_m", rate, 0)
+
+    def curve(c: np.ndarray) -> np.ndarray:
+        return c[0] + (c[1] * b + c[2] * theta) / (1 - c[3] * theta)
+
+    fit = least_squares(lambda c: curve(c) - table["e"].to_numpy(), np.zeros(4), xtol=1e-14, gtol=1e-14).x
+    return fit, pd.Series(curve(fit), index=table.index)

@@ -1,0 +1,136 @@
+"""What the paper prints, read from `data/subsidy/published`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from loopcheck.inputs.documents import Schema, read_document
+
+Grid = Literal["alone", "together"]
+
+
+class Experiments(Schema):
+    """The solver's settings and the rates of section 5."""
+
+    step: float
+    tolerance: float
+    policies: dict[str, str]
+    alone: list[int]
+    together: dict[str, list[int]]
+
+
+class Trend(Schema):
+    """As each subsidy in `raising` goes up, these outcomes rise and those fall."""
+
+    raising: list[str]
+    rises: list[str] = []
+    falls: list[str] = []
+    grid: Grid = "alone"
+    low: float = 0
+    high: float = float("inf")
+    betas_below: float = float("inf")
+
+
+class Ranking(Schema):
+    """The subsidy `first` gives more of these outcomes, and less of those, than each one in `than`."""
+
+    first: str
+    than: list[str]
+    more: list[str] = []
+    less: list[str] = []
+    or_equal: bool = False
+    grid: Grid = "alone"
+    low: float = 0
+    high: float = float("inf")
+
+
+class Statements(Schema):
+    """What the text says that the subsidies do, by claim."""
+
+    trends: dict[str, list[Trend]]
+    rankings: dict[str, list[Ranking]]
+    slows_above: int
+
+
+class Tier(Schema):
+    """One tier's problem, and the inequality printed for it."""
+
+    objective: str = ""
+    conditions: dict[str, str] = {}
+    constraints: dict[str, str]
+    rows: dict[str, str]
+    dimension: str
+
+
+class Equations(Schema):
+    """The equations of section 4, as typed."""
+
+    costs: dict[str, dict[str, str]]
+    tiers: dict[str, Tier]
+    network: dict[str, str]
+    prices: list[tuple[str, str, str]]
+
+
+@dataclass(frozen=True)
+class Published:
+    """The files of one `published` folder, each read when first needed."""
+
+    folder: Path
+
+    def text(self, name: str) -> pd.DataFrame:
+        """Read a CSV file with its digits as printed."""
+        return pd.read_csv(self.folder / name, dtype=str, keep_default_na=False)
+
+    @cached_property
+    def experiments(self) -> Experiments:
+        """The solver's settings and the rates."""
+        return read_document(self.folder / "experiments.yml", Experiments).data
+
+    @cached_property
+    def statements(self) -> Statements:
+        """The trends and rankings."""
+        return read_document(self.folder / "statements.yml", Statements).data
+
+    @cached_property
+    def equations(self) -> Equations:
+        """The members' problems and the inequalities."""
+        return read_document(self.folder / "equations.yml", Equations).data
+
+    @cached_property
+    def cells(self) -> pd.DataFrame:
+        """Table 3 with one row for each cell: outcome, policy, subsidy, rate and the printed digits."""
+        rows = [
+            (row["outcome"], row["policy"], self.experiments.policies[row["policy"]], rate, row[str(rate)])
+            for row in self.text("table-3.csv").to_dict("records")
+            for rate in self.experiments.alone
+        ]
+        return pd.DataFrame(rows, columns=["outcome", "policy", "subsidy", "rate", "printed"])
+
+    def literature(self) -> pd.DataFrame:
+        """Return Table 1 with its ticks gathered into words."""
+        groups = {
+            "structure": {
+                "one chain": ["chain_recycling", "chain_low_carbon"],
+                "network": ["network_recycling", "network_low_carbon"],
+            },
+            "covers": {
+                "recycling": ["chain_recycling", "network_recycling"],
+                "low carbon": ["chain_low_carbon", "network_low_carbon"],
+            },
+            "policies": {
+                **{name: [f"{name}_subsidy"] for name in ("carbon", "consumer", "remanufacturing")},
+                "other": ["other_policy"],
+            },
+            "method": {"game theory": ["game_theory"], "variational inequality": ["variational_inequality"]},
+        }
+        return pd.DataFrame(
+            {"study": row["study"]}
+            | {
+                group: ", ".join(word for word, ticks in words.items() if "1" in map(row.get, ticks))
+                for group, words in groups.items()
+            }
+            for row in self.text("table-1.csv").to_dict("records")
+        )
