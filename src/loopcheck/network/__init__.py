@@ -1,0 +1,42 @@
+"""The equilibrium of a closed-loop network of manufacturers, retailers and markets under three subsidies.
+
+`load` a network with your own cost and demand formulas, and `solve` it. `derive` shows its
+conditions, `audit` tests a printed table against them, and `sensitivities`, `spend` and `best_mix`
+compare subsidies.
+
+>>> from loopcheck import examples, network
+>>> result = network.solve(network.load(examples.example("equilibrium"), {"theta": 4}))
+>>> result.status, result.checks.monotone
+('converged', True)
+"""
+
+from loopcheck.network.auditing import audit
+from loopcheck.network.checks import Checks
+from loopcheck.network.derivation import Derivation, derive
+from loopcheck.network.equilibrium import Equilibrium, problem, solve
+from loopcheck.network.files import load
+from loopcheck.network.model import Network
+from loopcheck.network.plots import flows, plot_flows, plot_history
+from loopcheck.network.policy import Mix, best_mix, spend
+from loopcheck.network.sensitivity import Derivative, derivative, sensitivities
+
+__all__ = [
+    "Checks",
+    "Derivation",
+    "Derivative",
+    "Equilibrium",
+    "Mix",
+    "Network",
+    "audit",
+    "best_mix",
+    "derivative",
+    "derive",
+    "flows",
+    "load",
+    "plot_flows",
+    "plot_history",
+    "problem",
+    "sensitivities",
+    "solve",
+    "spend",
+]

@@ -1,0 +1,105 @@
+"""A predictor-corrector interior-point method.
+
+Each bound has a slack s and a multiplier z. Newton's method is applied to F(x) = z_lower - z_upper
+and s z = mu while mu falls to zero. The iterates never touch a bound, and the number of steps
+hardly grows with the size of the problem.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from loopcheck.vi.linear import PINNED, RIDGE, factorise
+from loopcheck.vi.problem import Array, Point, Problem, Solver
+
+MAX_STEPS = 120
+
+
+class _Bounds:
+    """Moves between one number for each variable and one for each finite bound."""
+
+    def __init__(self, problem: Problem) -> None:
+        room = problem.upper > problem.lower
+        below = np.isfinite(problem.lower) & room
+        self.low = slice(None) if below.all() else np.flatnonzero(below)
+        self.high = np.flatnonzero(np.isfinite(problem.upper) & room)
+        self.split, self.size = int(below.sum()), problem.size
+        self.offset = np.concatenate([problem.lower[self.low], -problem.upper[self.high]])
+        self.ridge = np.where(room, RIDGE, PINNED)
+        self.room = room
+
+    def gather(self, x: Array) -> Array:
+        return np.concatenate([x[self.low], -x[self.high]])
+
+    def scatter(self, values: Array, upper_sign: float = -1) -> Array:
+        out = np.zeros(self.size)
+        out[self.low] = values[: self.split]
+        out[self.high] += upper_sign * values[self.split :]
+        return out
+
+    def imbalance(self, point: Point, z: Array) -> float:
+        return float(np.linalg.norm((point.values - self.scatter(z)) * self.room))
+
+
+def interior_point(problem: Problem, start: Point) -> Iterator[Point]:
+    """Yield iterates until they stop making progress."""
+    bounds = _Bounds(problem)
+    point = _push_inside(problem, start.x)
+    if not (bounds.offset.size and point.defined):
+        return
+    s = bounds.gather(point.x) - bounds.offset
+    z = np.maximum(bounds.gather(point.values), 0) + max(1.0, float(np.abs(point.values).mean()))
+    imbalance = bounds.imbalance(point, z)
+    allowance = 10 * max(imbalance, float(np.linalg.norm(z))) / (s @ z)
+    short = 0
+    for _ in range(MAX_STEPS):
+        solver = factorise(problem, point.x, bounds.scatter(z / s, 1) + bounds.ridge)
+        dx, ds, dz = _direction(bounds, solver, point, s, z)
+        step = min(1.0, 0.995 * _longest(s, ds, z, dz))
+        for _ in range(30):
+            if not step > 0:
+                return
+            trial = problem.near(point.x + step * dx)
+            new_s, new_z = s + step * ds, z + step * dz
+            left = bounds.imbalance(trial, new_z)
+            # The imbalance may grow only while the gap is large enough to let later steps mend it.
+            if trial.defined and left <= max((1 - 0.01 * step) * imbalance, allowance * (new_s @ new_z)):
+                break
+            step /= 2
+        else:
+            return
+        point, s, z, imbalance = trial, new_s, new_z, left
+        yield point
+        short = short + 1 if step < 0.01 else 0
+        if short >= 8 or s @ z < 1e-24 * s.size:
+            return
+
+
+def _direction(bounds: _Bounds, solver: Solver, point: Point, s: Array, z: Array) -> tuple[Array, ...]:
+    """Mehrotra's direction: see how far a step towards mu = 0 gets, then aim accordingly."""
+    gap, ratio = s @ z, z / s
+    ds = bounds.gather(solver(-point.values))
+    dz = -z - ratio * ds
+    step = min(1.0, _longest(s, ds, z, dz))
+    centring = min(1.0, ((s + step * ds) @ (z + step * dz) / gap) ** 3)
+    target = (centring * gap / s.size - (step if step < 0.1 else 1) * ds * dz) / s
+    dx = solver(bounds.scatter(target) - point.values)
+    ds = bounds.gather(dx)
+    return dx, ds, target - z - ratio * ds
+
+
+def _longest(s: Array, ds: Array, z: Array, dz: Array) -> float:
+    """Return the longest step that keeps slacks and multipliers positive; 0 for a direction with NaN."""
+    steepest = np.minimum((ds / s).min(), (dz / z).min())
+    return 0.0 if np.isnan(steepest) else float(-1 / min(steepest, -1e-9))
+
+
+def _push_inside(problem: Problem, x: Array) -> Point:
+    for margin in (1.0, 1e-2, 1e-4, 1e-8):
+        room = margin * np.minimum(np.maximum(1, 1e-3 * np.abs(x)), (problem.upper - problem.lower) / 2)
+        point = problem.at(np.clip(x, problem.lower + room, problem.upper - room))
+        if point.defined:
+            break
+    return point

@@ -1,0 +1,122 @@
+"""What the derivatives at a solution tell: monotonicity, uniqueness, and how it moves when pushed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from loopcheck.errors import SolveError
+from loopcheck.vi.linear import PINNED, RIDGE, factorise, jacobian
+from loopcheck.vi.problem import Array, Point, Problem
+
+Mask = NDArray[np.bool_]
+FLAT = 1e-8  # a slope below this counts as none
+
+
+@dataclass(frozen=True)
+class Checks:
+    """How far a solution can be trusted.
+
+    Attributes
+    ----------
+    monotone : bool or None
+        Whether the symmetric part of the Jacobian is positive semidefinite at the solution. None
+        if the problem is too large to tell without a Jacobian.
+    not_unique : tuple of str
+        The variables that take other values at solutions next to this one.
+    """
+
+    monotone: bool | None
+    not_unique: tuple[str, ...]
+
+    def sentences(self) -> list[str]:
+        """Return the findings in plain words."""
+        monotone = {
+            True: "The problem is monotone at this solution.",
+            False: "The problem is not monotone at this solution, so there may be others far from it.",
+            None: "Monotonicity was not checked.",
+        }[self.monotone]
+        names = ", ".join(self.not_unique[:20]) + (", ..." if len(self.not_unique) > 20 else "")
+        unique = f"Not unique: {names}." if names else "No other solution lies next to this one."
+        return [monotone, unique]
+
+
+def is_monotone(problem: Problem, x: Array) -> bool:
+    """Test the symmetric part of the Jacobian by factorising it, with room for rounding."""
+    matrix = jacobian(problem, x)
+    room = (1e-6 if problem.jacobian is None else 1e-10) * np.asarray(abs(matrix).sum(axis=1)).ravel() + 1e-12
+    symmetric = (matrix + matrix.T) / 2
+    try:
+        if isinstance(matrix, np.ndarray):
+            return bool(np.isfinite(np.linalg.cholesky(symmetric + np.diag(room))).all())
+        from scipy import sparse
+        from scipy.sparse.linalg import splu
+
+        shifted = sparse.csc_array(symmetric + sparse.diags_array(room))
+        factors = splu(shifted, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    except (np.linalg.LinAlgError, RuntimeError):
+        return False
+    return bool((factors.U.diagonal() > 0).all() and (factors.perm_r == factors.perm_c).all())
+
+
+def _on_bounds(problem: Problem, point: Point, tolerance: float) -> tuple[Mask, Array]:
+    """Return the variables pressed against a bound and, for those merely touching one, the way inwards."""
+    near = min(2 * tolerance, max(100 * point.residual, 1e-10))
+    low, high = point.x - problem.lower <= near, problem.upper - point.x <= near
+    pressed = (low & high) | ((low | high) & (np.abs(point.values) > near))
+    return pressed, np.where(pressed, 0.0, 1.0 * low - high)
+
+
+def free_variables(problem: Problem, point: Point, tolerance: float) -> Mask:
+    """Mark the variables that can move without changing any condition that binds.
+
+    Applying ``FLAT (J + FLAT)^-1`` again and again leaves only the null space of J. We start from
+    random vectors, and hold still any variable that would leave the box.
+    """
+    pressed, inwards = _on_bounds(problem, point, tolerance)
+    generator = np.random.default_rng(0)
+    free = np.zeros(problem.size, dtype=bool)
+    probe = generator.standard_normal(problem.size)
+    for sign in (1, -1) if inwards.any() else (1,):
+        held = pressed.copy()
+        for _ in range(10):
+            v = np.where(inwards == 0, sign * probe, inwards * (1 + np.abs(probe)))
+            with np.errstate(all="ignore"):
+                solver = factorise(problem, point.x, np.where(held, PINNED, FLAT))
+                for _ in range(3):
+                    v = solver(np.where(held, 0, FLAT * v))
+            leaving = inwards * v < -1e-5
+            if not leaving.any():
+                free |= np.abs(v) > 1e-4
+                break
+            held |= leaving
+    return free
+
+
+def tangent(problem: Problem, point: Point, tolerance: float, push: Array) -> Array:
+    """Return how fast a solution moves as ``t * push`` is added to F, for t just above zero.
+
+    Variables that touch a bound without pressing on it may stay or leave, so the answer solves a
+    small complementarity problem of its own. It is one-sided at such a kink.
+    """
+    pressed, inwards = _on_bounds(problem, point, tolerance)
+    held, scale = pressed.copy(), max(float(np.abs(push).max()), 1e-300)
+    for _ in range(30):
+        with np.errstate(all="ignore"):
+            solver = factorise(problem, point.x, np.where(held, PINNED, RIDGE))
+            v = solver(np.where(held, 0, -push))
+            v = np.where(held, 0, v + solver(np.where(held, 0, RIDGE * v)))  # undoes the ridge
+        size = float(np.abs(v).max())
+        wrong = inwards * v < -1e-9 * size
+        if not wrong.any() and (held & ~pressed).any() and size < np.inf:
+            h = 1e-6 * max(1.0, float(np.abs(point.x).max())) / max(size, scale)
+            slope = (problem.near(point.x + h * v).values - point.values) / h + push
+            wrong = held & (inwards * slope < -1e-5 * scale)
+        if not wrong.any():
+            if size < 0.01 * scale / RIDGE:
+                return v
+            break
+        held ^= wrong
+    raise SolveError("The solution jumps here as the parameter changes, so it has no derivative.")

@@ -1,0 +1,130 @@
+"""What a solve returns, and the audit of any point."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from html import escape
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from loopcheck.errors import SolveError
+from loopcheck.vi.local import Checks, free_variables, is_monotone
+from loopcheck.vi.problem import Array, Point, Problem
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution:
+    """The best point that a method found, and whether it is a solution.
+
+    Attributes
+    ----------
+    method : str
+    tolerance : float
+    history : numpy.ndarray
+        The residual at the start and after each iteration.
+    reason : str
+        Why the method gave up; empty if it converged.
+    """
+
+    problem: Problem
+    point: Point
+    method: str
+    tolerance: float
+    history: Array
+    reason: str
+
+    @property
+    def x(self) -> Array:
+        """The variables, as one vector."""
+        return self.point.x
+
+    @property
+    def residual(self) -> float:
+        """The largest ``|x - clip(x - F(x))|``."""
+        return self.point.residual
+
+    @property
+    def converged(self) -> bool:
+        """Whether the residual is within the tolerance."""
+        return self.residual <= self.tolerance
+
+    @property
+    def status(self) -> str:
+        """``converged`` or ``not-converged``."""
+        return "converged" if self.converged else "not-converged"
+
+    @property
+    def iterations(self) -> int:
+        """The number of steps taken."""
+        return len(self.history) - 1
+
+    @cached_property
+    def checks(self) -> Checks:
+        """Whether the problem is monotone here, and which variables are not unique."""
+        free = free_variables(self.problem, self.require().point, self.tolerance)
+        names = tuple(self.problem.name(i) for i in np.flatnonzero(free).tolist())
+        return Checks(is_monotone(self.problem, self.x), names)
+
+    def worst(self, count: int = 5) -> list[dict[str, Any]]:
+        """Return the conditions furthest outside the tolerance: variable, value, condition, violation."""
+        violations = self.point.violations
+        broken = np.flatnonzero(violations > self.tolerance)
+        return _rows(self.problem, self.point, broken[np.argsort(-violations[broken], kind="stable")[:count]])
+
+    def require(self) -> Self:
+        """Return this result if it converged, and raise `SolveError` if not."""
+        if not self.converged:
+            worst = ", ".join(f"{row['variable']} ({row['violation']:.3g})" for row in self.worst(3))
+            raise SolveError(f"Not converged. {self.reason} The worst conditions are those of {worst}.")
+        return self
+
+    def frame(self) -> pd.DataFrame:
+        """Return one row for each variable, with its value, its condition and the violation."""
+        return audit(self.problem, self.x, self.tolerance).drop(columns="verdict")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self._headline()}>"
+
+    def _headline(self) -> str:
+        return f"{self.status} by {self.method}, {self.problem.size:,} variables. {self.reason}".strip(" .")
+
+    def _repr_html_(self) -> str:
+        return f"<p>{escape(self._headline())}</p>{self._shown().to_html(index=False, max_rows=40)}"
+
+    def _shown(self) -> pd.DataFrame:
+        import pandas as pd
+
+        return self.frame().round(6) if self.converged else pd.DataFrame(self.worst())
+
+
+def audit(problem: Problem, x: ArrayLike, tolerance: float = 1e-6) -> pd.DataFrame:
+    """List every condition at a candidate point, and how far it is from holding.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Columns ``variable``, ``value``, ``condition`` (F there), ``violation`` and ``verdict``
+        (``holds`` or ``broken``).
+    """
+    import pandas as pd
+
+    frame = pd.DataFrame(_rows(problem, problem.at(problem.vector(x, "x")), np.arange(problem.size)))
+    return frame.assign(verdict=np.where(frame["violation"] <= tolerance, "holds", "broken"))
+
+
+def _rows(problem: Problem, point: Point, positions: np.ndarray) -> list[dict[str, Any]]:
+    return [
+        {
+            "variable": problem.name(i),
+            "value": float(point.x[i]),
+            "condition": float(point.values[i]),
+            "violation": float(point.violations[i]),
+        }
+        for i in positions.tolist()
+    ]
