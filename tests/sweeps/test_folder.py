@@ -70,6 +70,18 @@ def test_a_value_of_another_type_is_another_point(load, run):
     assert run(load("grid: {a: [1.0, true, '1', 1]}")).reused == 1
 
 
+def test_another_fixed_value_repeats_every_point(load, run):
+    run(load(GRID, {"b": 1}))
+    assert run(load(GRID, {"b": 2})).reused == 0
+
+
+def test_a_failure_stands_until_the_timeout_changes(load, run):
+    run(load(GRID), lambda point: "late" if point["a"] == 2 else {})
+    assert run(load(GRID)).errors == ("a = 2: late",)
+    summary = run(load(GRID + "\ntimeout: 9"))
+    assert (summary.computed, summary.failed) == (1, 0)
+
+
 def test_other_library_versions_repeat_every_point(load, run):
     run(load(GRID))
     run.code["numpy"] = "0.1"

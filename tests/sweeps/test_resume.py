@@ -63,19 +63,19 @@ def test_bad_points_fail_alone(lab):
 def test_a_solver_killed_from_outside_fails_no_point(lab):
     lab.toy()
     lab.hold(4)
-    client = lab.start_sweep()
+    client = lab.start_sweep("-p", "y", 0.5)
     os.kill(lab.reached(4)[1], signal.SIGKILL)
     lab.release()
     assert lab.finish(client)["failed"] == 0
+    assert list(read_results(lab.out)["value"]) == [100.5 + 3 * x for x in range(1, 9)]
     assert list(read_results(lab.out)["first"]) == [1, 1, 3, 3, 5, 5, 7, 7]
 
 
-def test_failed_points_are_repeated_only_on_request(lab):
+def test_failed_points_are_repeated_on_request(lab):
     lab.toy("grid: {x: [1, 2, 3, 4]}")
     (lab.gates / "fail-3").touch()
     assert lab.sweep(status=1)["errors"] == ["x = 3: no answer"]
     (lab.gates / "fail-3").unlink()
-    assert lab.sweep(status=1)["computed"] == 0
     assert lab.sweep("--retry-failed")["computed"] == 2
     assert list(read_results(lab.out)["value"]) == [103, 106, 109, 112]
 
@@ -92,13 +92,10 @@ def test_changed_inputs_are_never_served_from_old_results(lab):
     assert (lab.out / "earlier/1/results.csv").read_text() == first
     assert list(read_results(lab.out / "earlier/1")["value"]) == [103]
 
-    lab.sweep("-p", "y", 0.5)
-    assert list(read_results(lab.out)["value"]) == [105.5]
-
     other = shutil.copytree(lab.package, lab.folder / "other")
     toy = other / "loopcheck/location/sweeper.py"
     toy.write_text(toy.read_text().replace("self.offset +", "-self.offset +"))
     lab.env["PYTHONPATH"] = str(other)
-    lab.sweep("-p", "y", 0.5)
-    assert list(read_results(lab.out)["value"]) == [-94.5]
+    lab.sweep()
+    assert list(read_results(lab.out)["value"]) == [-95]
     assert (lab.out / "notes.txt").read_text() == "mine"

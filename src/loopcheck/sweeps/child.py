@@ -19,7 +19,7 @@ import psutil
 from loopcheck.errors import InputError
 from loopcheck.sweeps.bundle import Bundle, pack, sha256
 from loopcheck.sweeps.guard import kill_descendants
-from loopcheck.sweeps.models import Sweeper, open_model, solve_batch, without_folder
+from loopcheck.sweeps.models import Sweeper, open_model, solve_batch
 from loopcheck.sweeps.processes import READY
 from loopcheck.sweeps.tasks import Answer, Reply, Task, describe
 
@@ -63,10 +63,10 @@ def _model(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
             if sha256(path.read_bytes()) not in bundle.hashes.values():
                 raise InputError(f"{path} differs from the file that the sweep began with.")
         _MODELS.clear()
-        _MODELS[key] = sweeper, folder
-    sweeper, folder = _MODELS[key]
+        _MODELS[key] = sweeper, folder / task.main
+    sweeper, model = _MODELS[key]
     yield READY
-    yield from solve_batch(sweeper, task.points, folder)
+    yield from solve_batch(sweeper, task.points, model)
 
 
 def _notebook(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
@@ -90,8 +90,9 @@ def _notebook(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
                 notebook, dict(task.points[0]), out, cwd=notebook.parent, env=env, timeout=task.timeout
             )
         except Exception as error:
-            answer = without_folder(describe(error), notebook.parent)
-            answer = without_folder(without_folder(answer, root), out)
+            answer = describe(error)
+            for folder in (notebook.parent, root, out):  # so that it reads the same on every machine
+                answer = answer.replace(f"{folder}{os.sep}", "")
             crashed = isinstance(error.__context__, DeadKernelError)
         kill_descendants(psutil.Process())
         try:

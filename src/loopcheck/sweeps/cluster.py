@@ -21,8 +21,13 @@ from loopcheck.sweeps.tasks import Reply, Work, describe
 RESUME = "Finished points are kept, and the same command resumes."
 SETTINGS = {
     "distributed.admin.large-graph-warning-threshold": "1GB",
-    "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.scheduler.worker-ttl": None,  # a laptop may sleep
+    # Dask's watch on itself would take time from the cores that do the work.
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.admin.system-monitor.interval": "1h",
+    "distributed.admin.tick.interval": "1s",
+    "distributed.scheduler.active-memory-manager.start": False,
+    "distributed.scheduler.work-stealing": False,
     "distributed.worker.profile.enabled": False,
 }
 
@@ -96,6 +101,7 @@ class Cluster:
             dashboard_address="127.0.0.1:0",
             scheduler_kwargs={"dashboard": False},
             memory_limit=0,
+            heartbeat_interval="5s",
             silence_logs=False,
         )
         return Client(stack.enter_context(cluster), set_as_default=False, timeout=120)

@@ -31,28 +31,31 @@ def open_model(path: Path) -> Sweeper:
     return import_module(f"loopcheck.{method}.sweeper").Sweeper(path)
 
 
-def solve_batch(sweeper: Sweeper, points: Sequence[Point], folder: Path) -> Iterator[Answer]:
-    """Yield one answer for each point, whatever goes wrong with any of them.
-
-    Messages name the model's files from `folder`, so that they read the same on every machine.
-    """
+def solve_batch(sweeper: Sweeper, points: Sequence[Point], model: Path) -> Iterator[Answer]:
+    """Yield one answer for each point, whatever goes wrong with any of them."""
     done = 0
     try:
         for result in sweeper(points):
-            yield without_folder(str(result), folder) if isinstance(result, Exception) else plain(result)
+            yield (
+                _message(result, [*sweeper.files, model]) if isinstance(result, Exception) else _plain(result)
+            )
             done += 1
     except Exception as error:
         if len(points) == 1:
-            yield without_folder(describe(error), folder)
+            yield _message(error, [*sweeper.files, model])
             return
         for point in points[done:]:  # the batch does not say which point was at fault
-            yield from solve_batch(sweeper, [point], folder)
+            yield from solve_batch(sweeper, [point], model)
 
 
-def plain(values: dict[str, Any]) -> dict[str, Any]:
+def _plain(values: dict[str, Any]) -> dict[str, Any]:
     """Turn NumPy scalars into Python's own."""
     return {name: value.item() if hasattr(value, "item") else value for name, value in values.items()}
 
 
-def without_folder(message: str, folder: Path) -> str:
-    return message.replace(str(folder / "x")[:-1], "")
+def _message(error: Exception, files: Sequence[Path]) -> str:
+    """Name files without their folders, so that a message reads the same on every machine."""
+    message = describe(error)
+    for path in files:
+        message = message.replace(str(path), path.name or str(path))
+    return message

@@ -54,10 +54,15 @@ def write_sweep_page(
 
 def _table(frame: pd.DataFrame) -> str:
     """Show six significant digits, since a sweep's numbers may be of any size."""
-    head = frame.head(MAX_ROWS).astype(object)
-    shown = head.map(lambda cell: "" if pd.isna(cell) else f"{cell:.6g}" if type(cell) is float else cell)
+    shown = frame.head(MAX_ROWS).astype(object).map(_cell)
     more = f"<p>The first {MAX_ROWS} of {len(frame):,} rows.</p>" if len(frame) > MAX_ROWS else ""
     return table_html(shown) + more
+
+
+def _cell(value: Any) -> Any:
+    if pd.isna(value):
+        return ""
+    return f"{value:.6g}".replace("-", "−") if isinstance(value, float) else value
 
 
 def _figures(frame: pd.DataFrame, names: Sequence[str]) -> Iterator[str]:

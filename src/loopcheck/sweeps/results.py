@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -36,8 +37,8 @@ def solve_sweep(path: str | PathLike[str], fixed: Mapping[str, Any] | None = Non
     sweep = load_sweep(path, fixed)
     if (sweeper := sweep.sweeper) is None:
         raise InputError("a notebook needs a kernel for each point", "Use run_sweep", Place(path))
-    folder = sweep.path.parent
-    batches = (solve_batch(sweeper, sweep.parameters(batch), folder) for batch in sweep.batches())
+    model = sweep.path.parent / sweep.subject
+    batches = (solve_batch(sweeper, sweep.parameters(batch), model) for batch in sweep.batches())
     return tabulate(sweep, (answer for answers in batches for answer in answers))
 
 
@@ -128,6 +129,7 @@ def _column(values: Sequence[Any]) -> pd.Series:
     return pd.Series(["" if value is None else _clean(as_text(value)) for value in values], dtype=str)
 
 
+@lru_cache(1024)
 def _clean(text: str) -> str:
     """Drop what a CSV file cannot hold."""
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").encode(errors="replace").decode()
