@@ -71,7 +71,7 @@ def _data_rows(header: Header) -> Iterator[Row]:
 
 def _check_long_row(header: Header, number: int, row: Sequence[str], named: int) -> None:
     """Refuse a row that is longer than the header because a separator stands inside a value."""
-    split = header.sheet.separator == "," and re.search(r"(^|,)-?\d+,\d+(\.\d+)?,", ",".join(row))
+    split = header.sheet.separator == "," and re.search(r"(^|,)-?\d+,\d+(\.\d+)?,", ",".join(map(str, row)))
     if split or not all(map(is_blank, row[named:])):
         cause = f"the row has {len(row)} cells, but the header has {len(header.cells)}"
         remedy = 'Put quotation marks round a value that holds the separator, as in "12,5", or add a header'

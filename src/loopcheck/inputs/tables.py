@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -22,13 +22,24 @@ from loopcheck.inputs.sheets import (
     OTHER_SPREADSHEETS,
     TEXT_SUFFIXES,
     WORKBOOK_SUFFIXES,
+    Row,
     Sheet,
     is_workbook,
     open_sheets,
 )
 from loopcheck.inputs.squares import Square, array_of, square_of
 
-__all__ = ["Column", "Square", "Table", "TableSet", "open_tables", "read_array", "read_square", "read_table"]
+__all__ = [
+    "Column",
+    "Square",
+    "Table",
+    "TableSet",
+    "open_tables",
+    "read_array",
+    "read_square",
+    "read_table",
+    "table_of",
+]
 
 Result = TypeVar("Result")
 
@@ -110,6 +121,26 @@ def open_tables(path: str | PathLike[str], encoding: str = "utf-8", dates: str |
 def read_table(path: str | PathLike[str], columns: Sequence[Column], encoding: str = "utf-8") -> Table:
     """Read the wanted columns from a CSV file, or from the first sheet of a workbook that has them."""
     return read_records(open_sheets(Path(path), encoding), columns)
+
+
+def table_of(data: Any, columns: Sequence[Column], name: str) -> Table:
+    """Read a DataFrame, or tuples in the order of `columns`, as a file would be. Rows count from 1."""
+    import pandas as pd
+
+    if isinstance(data, pd.DataFrame):
+        header, rows = list(data.columns), data.to_numpy(dtype=object).tolist()
+    else:
+        header, rows = [column.name for column in columns], list(data)
+
+    def source() -> Iterator[Row]:
+        yield 0, header
+        for number, row in enumerate(rows, 1):
+            yield (
+                number,
+                ["" if pd.isna(cell) is True else str(cell) if type(cell) is int else cell for cell in row],
+            )
+
+    return read_records([Sheet(Place(name), source, ",")], columns)
 
 
 def _only(sheets: Sequence[Sheet], read: Callable[[Sheet], Result]) -> Result:

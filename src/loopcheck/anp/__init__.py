@@ -1,0 +1,33 @@
+"""Weights from pairwise judgments: the analytic hierarchy and network processes.
+
+`ahp` weighs one matrix of comparisons. `solve` takes a network of them to its limit priorities.
+"""
+
+from loopcheck.anp.audit import audit
+from loopcheck.anp.comparisons import Comparisons, read_comparisons, read_respondents
+from loopcheck.anp.networks import Network, network, read_network
+from loopcheck.anp.plots import plot_network, plot_priorities, plot_sensitivity, plot_supermatrix
+from loopcheck.anp.priorities import Priorities, solve
+from loopcheck.anp.random_index import RANDOM_INDEX
+from loopcheck.anp.sensitivity import sensitivity
+from loopcheck.anp.weights import Weights, ahp
+
+__all__ = [
+    "RANDOM_INDEX",
+    "Comparisons",
+    "Network",
+    "Priorities",
+    "Weights",
+    "ahp",
+    "audit",
+    "network",
+    "plot_network",
+    "plot_priorities",
+    "plot_sensitivity",
+    "plot_supermatrix",
+    "read_comparisons",
+    "read_network",
+    "read_respondents",
+    "sensitivity",
+    "solve",
+]

@@ -1,0 +1,42 @@
+"""The positive eigenvector of a matrix that is non-negative and irreducible."""
+
+import numpy as np
+
+from loopcheck.errors import SolveError
+
+TOLERANCE = 1e-12
+
+
+def perron(matrix: np.ndarray, start: np.ndarray | None = None) -> tuple[float, np.ndarray]:
+    """Return the largest eigenvalue and its eigenvector, which sums to 1.
+
+    This is Noda's inverse iteration. For any positive v, the least and greatest of (Av)/v enclose the
+    eigenvalue, so it stops on a proof. Each step is rescaled by v, which keeps tiny entries accurate.
+    """
+    size = len(matrix)
+    vector = np.ones(size) if start is None else start
+    with np.errstate(all="ignore"):
+        for _ in range(500):
+            scaled = matrix * vector / vector[:, None]
+            ratios = scaled.sum(axis=1)
+            low, high = ratios.min(), ratios.max()
+            if not np.isfinite(high):
+                break
+            if high - low <= TOLERANCE * high:
+                return float(low + high) / 2, vector / vector.sum()
+            vector = vector * np.linalg.solve(high * (1 + 1e-14) * np.eye(size) - scaled, np.ones(size))
+            vector /= vector.max()
+    raise SolveError("The eigenvector did not converge: the entries span too many orders of magnitude.")
+
+
+def priority_vector(judged: np.ndarray, start: np.ndarray | None = None) -> tuple[float, np.ndarray]:
+    """Return lambda_max and the weights of a comparison matrix in which NaN is a pair not judged.
+
+    Harker's method: such a pair is taken to be the ratio of the weights that result.
+    """
+    missing = np.isnan(judged)
+    if start is None:  # the least-squares fit to the logarithms is close, and exact if consistent
+        laplacian = np.diag((~missing).sum(axis=1)) - ~missing
+        fit = np.linalg.solve(laplacian + 1.0, np.nansum(np.log(judged), axis=1))
+        start = np.exp(fit - fit.max())
+    return perron(np.where(missing, 0, judged) + np.diag(missing.sum(axis=1)), start)

@@ -1,0 +1,169 @@
+"""Figures of weights, supermatrices and networks. Matplotlib is imported only when one is drawn."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+from loopcheck.anp.priorities import Priorities
+from loopcheck.anp.weights import Weights
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_BARS, MOST_BOXES, MOST_LINES = 40, 12, 8
+
+
+def _short(name: str, width: int = 28) -> str:
+    from loopcheck.style import label
+
+    return label(name if len(name) <= width else f"{name[: width - 1]}…")
+
+
+def plot_priorities(result: Weights | Priorities, ax: Axes | None = None) -> Axes:
+    """Draw the weights as bars, largest first and at most 40, coloured by cluster.
+
+    Each respondent's own weights, where there are several, are marked on the bars.
+    """
+    from loopcheck import style
+
+    frame = result.to_frame().rename(columns={"item": "node", "weight": "priority"})
+    clusters = list(dict.fromkeys(frame.get("cluster", [])))
+    shown = frame.sort_values("rank", kind="stable").head(MOST_BARS).reset_index(drop=True)
+    ax = style.axes(ax, size=(6.4, 1.1 + 0.28 * len(shown)))
+    if 1 < len(clusters) <= len(style.COLOURS):
+        for cluster, colour in zip(clusters, style.COLOURS, strict=False):
+            rows = shown[shown["cluster"] == cluster]
+            if len(rows):
+                ax.barh(rows.index, rows["priority"], color=colour, label=_short(cluster))
+    else:
+        ax.barh(shown.index, shown["priority"], color=style.SKY)
+    ends = shown["priority"].to_numpy()
+    if isinstance(result, Weights):
+        own = [shown["node"].map(one.weights) for one in result.respondents.values() if one]
+        for count, values in enumerate(own):
+            ax.plot(
+                values, shown.index, "|", ms=10, color=style.INK, label=None if count else "one respondent"
+            )
+            ends = np.fmax(ends, values.to_numpy())
+    for row, (end, value) in enumerate(zip(ends, shown["priority"], strict=True)):
+        ax.annotate(f"{value:.3f}", (end, row), (4, 0), textcoords="offset points", va="center", size=9)
+    ax.set_yticks(shown.index, [_short(name) for name in shown["node"]])
+    ax.set(xlim=(0, ends.max() * 1.15), ylim=(len(shown) - 0.4, -0.6))
+    ax.set_xlabel("Weight (all sum to 1)" if isinstance(result, Weights) else "Limit priority (all sum to 1)")
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize=9)
+    return ax
+
+
+def plot_supermatrix(matrix: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """Draw a supermatrix, such as ``result.weighted``, as a grid of shades. A zero stays white."""
+    from loopcheck import style
+
+    ax = style.axes(ax, size=(6.8, 5.6))
+    image = ax.imshow(np.ma.masked_equal(matrix.to_numpy(), 0), cmap="cividis_r", vmin=0)
+    names = [_short(name) for name in matrix.index] if len(matrix) <= 30 else []
+    ax.set_xticks(range(len(names)), names, rotation=55, ha="right", rotation_mode="anchor", size=8)
+    ax.set_yticks(range(len(names)), names, size=8)
+    ax.set(xlabel="With respect to", ylabel="Priority of")
+    ax.figure.colorbar(image, ax=ax, shrink=0.7, label="Priority")
+    return ax
+
+
+def plot_sensitivity(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
+    """Draw each judgment of a `sensitivity` table, and the value at which it changes the ranking."""
+    from loopcheck import style
+
+    ax = style.axes(ax, size=(7, 1.4 + 0.42 * len(table)))
+    rows = np.arange(len(table))
+    ax.hlines(rows, table["value"], table["tips_at"], color=style.GREY)
+    ax.plot(table["value"], rows, "o", color=style.BLUE, label="as judged")
+    ax.plot(table["tips_at"], rows, "x", color=style.RED, mew=2, label="ranking changes")
+    labels = [f"{_short(a, 22)} : {_short(b, 22)}" for a, b in zip(table["a"], table["b"], strict=True)]
+    if "with_respect_to" in table:
+        labels = [
+            f"{pair}\nfor {_short(of)}" for pair, of in zip(labels, table["with_respect_to"], strict=True)
+        ]
+    ax.set_yticks(rows, labels, size=8)
+    ax.set(xscale="log", ylim=(len(table) - 0.5, -0.5), xlabel="Times as important")
+    ax.set_xticks(
+        [1 / 9, 1 / 5, 1 / 3, 1 / 2, 1, 2, 3, 5, 9], ["1/9", "1/5", "1/3", "1/2", "1", "2", "3", "5", "9"]
+    )
+    ax.minorticks_off()
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, fontsize=9)
+    return ax
+
+
+def _boxes(result: Priorities) -> tuple[dict[str, list[str]], nx.DiGraph]:
+    """Return the weightiest clusters (or nodes), and the mean share that each passes to each."""
+    limit, weighted = result.priorities, result.weighted
+    groups = result.network.clusters or {node: [node] for node in result.network.nodes}
+    kept = sorted(groups, key=lambda name: -sum(limit[node] for node in groups[name]))[:MOST_BOXES]
+    groups = {name: nodes for name, nodes in groups.items() if name in kept}
+    graph = nx.DiGraph()
+    graph.add_nodes_from(groups)
+    for source, columns in groups.items():
+        for target, rows in groups.items():
+            if share := weighted.loc[rows, columns].sum().mean():
+                graph.add_edge(source, target, share=share)
+    return groups, graph
+
+
+def _layout(graph: nx.DiGraph, lines: int) -> tuple[dict[str, Any], tuple[float, float]]:
+    """Return positions in inches, in rows for a hierarchy and otherwise on a ring, and the figure's size."""
+    plain = nx.restricted_view(graph, [], list(nx.selfloop_edges(graph)))
+    width, height = 3.0, 0.17 * lines + 1.0
+    if nx.is_directed_acyclic_graph(plain):
+        levels = list(nx.topological_generations(plain))
+        level_of = {name: at for at, level in enumerate(levels) for name in level}
+        if all(level_of[b] == level_of[a] + 1 for a, b in plain.edges):  # no arrow would cross a box
+            places = {
+                name: (width * (at - (len(level) - 1) / 2), height * ((len(levels) - 1) / 2 - down))
+                for down, level in enumerate(levels)
+                for at, name in enumerate(level)
+            }
+            return places, (max(5.0, width * max(map(len, levels))), height * len(levels) - 0.3)
+    count = len(graph)
+    angles = np.pi / 2 + np.pi / count * (1 - count % 2) - 2 * np.pi * np.arange(count) / count
+    ring = np.c_[np.cos(angles), np.sin(angles)]
+    ring /= abs(ring - np.roll(ring, 1, axis=0)).max(axis=1).min()  # neighbours are a cell apart
+    ring = (ring - (ring.max(axis=0) + ring.min(axis=0)) / 2) * (width + 0.6, height + 0.3)
+    across, down = np.ptp(ring, axis=0)
+    return dict(zip(graph, map(tuple, ring), strict=True)), (across + width, down + height - 0.3)
+
+
+def plot_network(result: Priorities, ax: Axes | None = None) -> Axes:
+    """Draw the clusters with their nodes' priorities, or the nodes if there are no clusters.
+
+    An arrow leads from a cluster to those whose nodes are compared with respect to its own, and is wider
+    the more weight it carries. A loop marks comparisons within a cluster. At most 12 boxes are drawn.
+    """
+    from loopcheck import style
+
+    groups, graph = _boxes(result)
+    limit = result.priorities
+    places, size = _layout(graph, min(max(map(len, groups.values())), MOST_LINES + 1) + 1)
+    ax = style.axes(ax, size=size)
+    boxes = {}
+    for count, (name, nodes) in enumerate(groups.items()):
+        ranked = sorted(nodes, key=lambda node: -round(limit[node], 11))
+        lines = [f"{limit[node]:.3f}  {_short(node, 24)}" for node in ranked[:MOST_LINES]]
+        lines += [f"and {len(nodes) - MOST_LINES} more"] * (len(nodes) > MOST_LINES)
+        loop = " ↻" if graph.has_edge(name, name) else ""
+        lines = [_short(name.upper(), 24) + loop, *lines] if result.network.cluster_of else [lines[0] + loop]
+        colour = style.COLOURS[count % len(style.COLOURS)] if result.network.cluster_of else style.BLUE
+        frame = {"boxstyle": "round,pad=0.7", "facecolor": "white", "edgecolor": colour, "linewidth": 2}
+        text = "\n".join(lines)
+        boxes[name] = ax.text(*places[name], text, ha="center", va="center", ma="left", size=9, bbox=frame)
+    for source, target, share in graph.edges(data="share"):
+        if source != target:
+            arrow = {"arrowstyle": "-|>", "color": style.GREY, "linewidth": 0.6 + 3.5 * share, "shrinkB": 5}
+            arrow |= {"patchA": boxes[source].get_bbox_patch(), "patchB": boxes[target].get_bbox_patch()}
+            arrow["connectionstyle"] = f"arc3,rad={0.1 * graph.has_edge(target, source)}"
+            ax.annotate("", places[target], places[source], size=16, arrowprops=arrow, zorder=4)
+    ax.set(xlim=(-size[0] / 2, size[0] / 2), ylim=(-size[1] / 2, size[1] / 2))
+    ax.set_axis_off()
+    return ax
