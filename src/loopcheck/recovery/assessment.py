@@ -1,0 +1,216 @@
+"""Return rates for a period, by farmer, dealer and area."""
+
+from __future__ import annotations
+
+import datetime as dt
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from loopcheck.errors import InputError, unknown_name
+from loopcheck.inputs.dates import as_date, possible_orders
+from loopcheck.inputs.tables import Table
+from loopcheck.recovery.balances import accounts, overdrawn
+from loopcheck.recovery.registers import Register
+
+BASES = ("returned", "bought")
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """What `assess` returns.
+
+    Attributes
+    ----------
+    farmers, dealers, areas : pandas.DataFrame
+        Lowest rate first. `bought` and `returned` are the period's totals (a dealer has only `sold`).
+        `credited` is the returns that count, `rate` is that over `bought`, `under` is whether the rate
+        is below the threshold, and `shortfall` is how much more would reach it.
+    flags : pandas.DataFrame
+        Each sale beyond stock and return beyond purchases, with its `row` in the table and its `excess`.
+    threshold : float
+    start, end : datetime.date or None
+        The period, with both ends included.
+    stock_checked : bool
+        Whether the register had a table of stock.
+    """
+
+    farmers: pd.DataFrame
+    dealers: pd.DataFrame
+    areas: pd.DataFrame
+    flags: pd.DataFrame
+    threshold: float
+    start: dt.date | None
+    end: dt.date | None
+    stock_checked: bool
+
+    @property
+    def under(self) -> pd.DataFrame:
+        """The farmers who returned less than the required share."""
+        return self.farmers[self.farmers["under"]].drop(columns="under").reset_index(drop=True)
+
+    @property
+    def totals(self) -> dict[str, float]:
+        """The whole register's `bought`, `returned`, `credited` and `rate`."""
+        sums = {name: float(self.farmers[name].sum()) for name in ("bought", "returned", "credited")}
+        return sums | {"rate": sums["credited"] / sums["bought"] if sums["bought"] else math.nan}
+
+    def sources(self, basis: str = "returned", scale: float = 1.0) -> pd.DataFrame:
+        """Return the totals by area as the `sources` table (`name`, `supply`) of a siting problem.
+
+        Parameters
+        ----------
+        basis : {"returned", "bought"}
+            Plan for what was handed in, or for all that could be.
+        scale : float
+            Supply for each unit of quantity, such as the tonnes in one container.
+        """
+        if basis not in BASES:
+            raise unknown_name("basis", basis, BASES)
+        if not 0 < scale < math.inf:
+            raise InputError(f"the scale is {scale:g}", "Give a positive number")
+        areas = self.areas.sort_values("area", ignore_index=True)
+        return pd.DataFrame({"name": areas["area"], "supply": areas[basis] * scale})
+
+    def summary(self) -> str:
+        """Return the result in a few sentences."""
+        totals, buyers = self.totals, int((self.farmers["bought"] > 0).sum())
+        period = "".join(f" {word} {day}" for word, day in (("from", self.start), ("to", self.end)) if day)
+        if not buyers:
+            return f"Nothing was bought{period}."
+        counts = self.flags["table"].value_counts()
+        sales = (
+            f"{counts.get('purchases', 0):,}" if self.stock_checked else "not checked, with no stock table"
+        )
+        return (
+            f"Of {totals['bought']:,.10g} bought{period}, {totals['rate']:.1%} came back. "
+            f"Farmers under {self.threshold * 100:g}%: {len(self.under):,} of {buyers:,}. "
+            f"Returns beyond purchases: {counts.get('returns', 0):,}. Sales beyond stock: {sales}."
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return `farmers`."""
+        return self.farmers
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what ``loopcheck recovery --json`` prints."""
+        period = {name: day and day.isoformat() for name, day in (("start", self.start), ("end", self.end))}
+        tables = {
+            name: getattr(self, name).to_dict("records") for name in ("farmers", "dealers", "areas", "flags")
+        }
+        settings = {"threshold": self.threshold, **period, "stock_checked": self.stock_checked}
+        return settings | self.totals | {"under": self.under["farmer"].tolist()} | tables
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        table = self.areas.to_html(index=False, max_rows=30, float_format="{:,.6g}".format)
+        return f"<p>{self.summary()}</p>{table}"
+
+
+def _day(value: Any, what: str) -> dt.date | None:
+    try:
+        return None if value in (None, "") else as_date(value, possible_orders([]))
+    except InputError:
+        raise InputError(
+            f"the period's {what}, '{value}', is not a clear date", "Write it as 2024-01-31"
+        ) from None
+
+
+def _within(table: Table, start: dt.date | None, end: dt.date | None) -> np.ndarray:
+    days = table.frame["date"].to_numpy()
+    if not (start or end):
+        return np.ones(len(days), dtype=bool)
+    for index in np.flatnonzero(np.isnat(days))[:1]:
+        remedy = "Date every row, or assess the whole register"
+        raise InputError(
+            "a period was asked for, but this row has no date", remedy, table.place(index, "date")
+        )
+    return (days >= np.datetime64(start or dt.date.min)) & (days <= np.datetime64(end or dt.date.max))
+
+
+def _flags(kind: str, name: str, table: Table, excess: np.ndarray) -> pd.DataFrame:
+    at = np.flatnonzero(excess)
+    rows = table.frame.iloc[at]
+    columns = {"kind": kind, "table": name, "row": np.asarray(table.rows)[at]}
+    columns["date"] = rows["date"].dt.strftime("%Y-%m-%d").fillna("").to_numpy()
+    columns |= {key: rows[key].to_numpy() if key in rows else "" for key in ("farmer", "dealer", "product")}
+    return pd.DataFrame(columns | {"quantity": rows["quantity"].to_numpy(), "excess": excess[at]})
+
+
+def _sums(codes: Any, amounts: Any, size: int) -> np.ndarray:
+    return np.bincount(codes, amounts, size).astype(float)
+
+
+def _rated(frame: pd.DataFrame, base: str, threshold: float) -> pd.DataFrame:
+    rate = frame["credited"] / frame[base].where(frame[base] > 0)
+    under = rate < threshold - 1e-10
+    shortfall = (threshold * frame[base] - frame["credited"]).where(under, 0.0)
+    frame = frame.assign(rate=rate, under=under, shortfall=shortfall)
+    return frame.sort_values(
+        ["rate", frame.columns[0]], key=lambda c: c.round(12) if c.name == "rate" else c, ignore_index=True
+    )
+
+
+def assess(register: Register, threshold: float = 0.9, start: Any = None, end: Any = None) -> Assessment:
+    """Find who returned less than the required share of what they bought.
+
+    A farmer's rate is the period's returns over the period's purchases. Returns count only up to the
+    purchases of the same product, and not if they exceed all that the farmer then held. A dealer is
+    credited with each customer's rate on what it sold them.
+
+    Parameters
+    ----------
+    register : Register
+    threshold : float
+        The required share. A rate of exactly this passes.
+    start, end : date or str, optional
+        The first and last day. Earlier rows still count towards stock and what a farmer holds.
+    """
+    if not 0 <= threshold <= 1:
+        raise InputError(f"the threshold {threshold:g} is not between 0 and 1", "Write 90% as 0.9")
+    start, end = _day(start, "start"), _day(end, "end")
+    if start and end and start > end:
+        raise InputError(f"the period starts on {start}, after its end on {end}", "Swap the dates")
+    tables = register.tables
+    purchases, returns = tables["purchases"].frame, tables["returns"].frame
+    buying, returning = _within(tables["purchases"], start, end), _within(tables["returns"], start, end)
+    bought, returned = purchases["quantity"].to_numpy() * buying, returns["quantity"].to_numpy() * returning
+    unearned = overdrawn(purchases, returns, "farmer") * returning
+    oversold = (
+        overdrawn(tables["stock"].frame, purchases, "dealer") * buying if "stock" in tables else bought * 0
+    )
+
+    into, out_of = accounts(purchases, returns, "farmer")
+    size = max(into.max(), out_of.max(initial=0)) + 1
+    owed = _sums(into, bought, size)[into]
+    credited = (
+        bought * np.minimum(_sums(out_of, returned - unearned, size)[into], owed) / np.where(owed, owed, 1)
+    )
+
+    names, buyer = purchases["farmer"].cat.categories, purchases["farmer"].cat.codes
+    farmers = pd.DataFrame({"farmer": names, "area": np.asarray(register.area_of)})
+    farmers["bought"] = _sums(buyer, bought, len(names))
+    farmers["returned"] = _sums(returns["farmer"].cat.codes, returned, len(names))
+    farmers["credited"] = _sums(buyer, credited, len(names))
+    farmers = _rated(farmers[(farmers["bought"] > 0) | (farmers["returned"] > 0)], "bought", threshold)
+
+    sales = pd.DataFrame({"dealer": purchases["dealer"], "sold": bought, "credited": credited})[buying]
+    dealers = sales.groupby("dealer", observed=True, as_index=False).sum().astype({"dealer": str})
+    areas = farmers.groupby("area", as_index=False).agg(
+        farmers=("farmer", "size"),
+        farmers_under=("under", "sum"),
+        **{k: (k, "sum") for k in ("bought", "returned", "credited")},
+    )
+    flags = [
+        _flags("sale beyond stock", "purchases", tables["purchases"], oversold),
+        _flags("return beyond purchases", "returns", tables["returns"], unearned),
+    ]
+    rated = _rated(dealers, "sold", threshold), _rated(areas, "bought", threshold)
+    return Assessment(
+        farmers, *rated, pd.concat(flags, ignore_index=True), threshold, start, end, "stock" in tables
+    )

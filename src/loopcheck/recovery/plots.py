@@ -1,0 +1,63 @@
+"""Figures of return rates. Matplotlib is imported only when one is drawn."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from loopcheck.errors import unknown_name
+from loopcheck.recovery.assessment import Assessment
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_BARS = 30
+
+
+def _finish(ax: Axes, threshold: float) -> Axes:
+    from loopcheck.style import INK
+
+    ax.axvline(
+        100 * threshold, color=INK, linestyle="--", linewidth=1, label=f"required: {100 * threshold:g}%"
+    )
+    ax.set_xlabel("Share returned (%)")
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False, fontsize=9)
+    return ax
+
+
+def plot_rates(result: Assessment, by: str = "area", ax: Axes | None = None) -> Axes:
+    """Draw the rate of each "area", "dealer" or "farmer" against the threshold: the lowest 30."""
+    from loopcheck import style
+
+    tables = {"area": result.areas, "dealer": result.dealers, "farmer": result.farmers}
+    if by not in tables:
+        raise unknown_name("grouping", by, tables)
+    shown = tables[by].dropna(subset="rate").head(MOST_BARS)
+    ax = style.axes(ax, size=(6.4, 1.4 + 0.28 * len(shown)))
+    for under, colour, name in ((True, style.ORANGE, "under"), (False, style.SKY, "meets it")):
+        if len(rows := shown[shown["under"] == under]):
+            ax.barh(rows.index, 100 * rows["rate"], color=colour, label=name)
+    for row, rate in shown["rate"].items():
+        ax.text(1, row, f"{rate:.1%}", va="center", size=9)
+    ax.set_yticks(shown.index, [style.label(name[:30]) for name in shown[by]])
+    ax.set(xlim=(0, 101), ylim=(max(len(shown), 1) - 0.4, -0.6))
+    return _finish(ax, result.threshold)
+
+
+def plot_farmers(result: Assessment, ax: Axes | None = None) -> Axes:
+    """Draw how many farmers have each rate, in bands of five points that split at the threshold."""
+    from matplotlib.ticker import MaxNLocator
+
+    from loopcheck import style
+
+    ax = style.axes(ax, size=(6.4, 3.4))
+    rated = result.farmers.dropna(subset="rate")
+    groups = [(100 * rated["rate"][rated["under"] == under]).round(8) for under in (True, False)]
+    edges = np.union1d(np.arange(0, 101, 5), round(100 * result.threshold, 8)).tolist()
+    ax.hist(
+        groups, edges, stacked=True, color=[style.ORANGE, style.SKY], label=["under", "meets it"], ec="white"
+    )
+    ax.yaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set(xlim=(0, 101), ylabel="Farmers")
+    return _finish(ax, result.threshold)

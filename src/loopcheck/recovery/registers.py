@@ -1,0 +1,129 @@
+"""The register's tables, checked, with every name turned into a code."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from loopcheck.errors import InputError
+from loopcheck.inputs.tables import Column, Table, open_tables, table_of
+
+NO_AREA = "(no area)"
+MAX_QUANTITY = 1e12
+
+_FARMER = Column("farmer", aliases=("farmer_id", "id"))
+_QUANTITY = Column("quantity", "number", aliases=("qty",))
+_DEALER = Column("dealer", aliases=("dealer_id",))
+_DETAILS = (Column("date", "date", required=False), Column("product", required=False))
+_AREA = Column("area", required=False)
+COLUMNS = {
+    "stock": (_DEALER, _QUANTITY, *_DETAILS),
+    "purchases": (replace(_FARMER, aliases=("farmer_id",)), _DEALER, _QUANTITY, *_DETAILS, _AREA),
+    "returns": (replace(_FARMER, aliases=("farmer_id",)), _QUANTITY, *_DETAILS, _AREA),
+    "farmers": (_FARMER, Column("area")),
+}
+REQUIRED = ("purchases", "returns")
+
+
+@dataclass(frozen=True, eq=False)
+class Register:
+    """Checked records, as `register` and `read_register` return them.
+
+    Attributes
+    ----------
+    tables : mapping
+        `purchases`, `returns` and, if given, `stock` and `farmers`. Each has its DataFrame in `frame`,
+        where names are categories shared by all the tables.
+    area_of : pandas.Categorical
+        The area of each farmer, in the order of the categories.
+    """
+
+    tables: Mapping[str, Table]
+    area_of: pd.Categorical
+
+    def __repr__(self) -> str:
+        return f"Register({', '.join(f'{name}: {len(t.frame):,} rows' for name, t in self.tables.items())})"
+
+
+def _share_categories(tables: Mapping[str, Table], column: str) -> None:
+    """Give a column one set of categories in every table. Names that differ only in case are one."""
+    frames = [table.frame for table in tables.values() if column in table.frame]
+    codes, names = pd.factorize(np.concatenate([frame[column].to_numpy(dtype=object) for frame in frames]))
+    folded = pd.factorize(np.array([name.casefold() for name in names], dtype=object))[0]
+    kind = pd.CategoricalDtype(names[np.unique(folded, return_index=True)[1]])
+    ends = np.cumsum([len(frame) for frame in frames])
+    for frame, part in zip(frames, np.split(folded[codes], ends[:-1]), strict=True):
+        frame[column] = pd.Categorical.from_codes(part, dtype=kind)
+
+
+def _check_cells(table: Table) -> None:
+    quantity, unnamed = table.frame["quantity"], table.frame["product"] == ""
+    for index in np.flatnonzero((quantity < 0) | (quantity > MAX_QUANTITY))[:1]:
+        cause = f"the quantity {quantity[index]:g} is not between 0 and {MAX_QUANTITY:g}"
+        raise InputError(cause, "Correct the row that it was meant to cancel", table.place(index, "quantity"))
+    if unnamed.any() and not unnamed.all():
+        place = table.place(int(unnamed.argmax()), "product")
+        raise InputError("the product is missing", "Name it in every row, or in none", place)
+
+
+def _areas(tables: Mapping[str, Table]) -> pd.Categorical:
+    """Return each farmer's area, from any rows that give one."""
+    purchases = tables["purchases"].frame
+    farmers, areas = purchases["farmer"].cat.categories, purchases["area"].cat.categories
+    area_of = np.full(len(farmers), -1)
+    for table in (tables[name] for name in ("farmers", *REQUIRED) if name in tables):
+        given = table.frame[table.frame["area"] != ""]
+        farmer, area = given["farmer"].cat.codes.to_numpy(), given["area"].cat.codes.to_numpy()
+        who, first = np.unique(farmer, return_index=True)
+        area_of[who] = np.where(area_of[who] < 0, area[first], area_of[who])
+        for at in np.flatnonzero(area_of[farmer] != area)[:1]:
+            here, before = areas[area[at]], areas[area_of[farmer[at]]]
+            cause = f"farmer '{farmers[farmer[at]]}' is in '{here}' here, but in '{before}' elsewhere"
+            raise InputError(cause, "Give each farmer one area", table.place(given.index[at], "area"))
+    names = np.append(areas.to_numpy(dtype=object), NO_AREA)[area_of]
+    return pd.Categorical(names, categories=pd.unique(names))
+
+
+def _checked(tables: dict[str, Table]) -> Register:
+    if tables["purchases"].frame.empty:
+        raise InputError("there are no purchases", "Add a row for each sale", tables["purchases"].place())
+    for column in ("farmer", "dealer", "product", "area"):
+        _share_categories(tables, column)
+    for table in tables.values():
+        if "quantity" in table.frame:
+            _check_cells(table)
+    return Register(tables, _areas(tables))
+
+
+def register(purchases: Any, returns: Any, stock: Any = None, farmers: Any = None) -> Register:
+    """Build a register from DataFrames, with the checks that a file gets.
+
+    Parameters
+    ----------
+    purchases : DataFrame
+        `farmer`, `dealer`, `quantity`; optional `date`, `product`, `area`.
+    returns : DataFrame
+        `farmer`, `quantity`; optional `date`, `product`, `area`.
+    stock : DataFrame, optional
+        Deliveries to dealers: `dealer`, `quantity`; optional `date`, `product`.
+    farmers : DataFrame, optional
+        `farmer`, `area`.
+    """
+    given = {"purchases": purchases, "returns": returns, "stock": stock, "farmers": farmers}
+    wanted = [name for name in given if name in REQUIRED or given[name] is not None]
+    return _checked({name: table_of(given[name], COLUMNS[name], name) for name in wanted})
+
+
+def read_register(path: str | PathLike[str], encoding: str = "utf-8", dates: str | None = None) -> Register:
+    """Read the tables of `register` from a folder of CSV files or a workbook.
+
+    `dates` is "day-first", "month-first" or "year-first", for dates that do not show their own order.
+    """
+    tables = open_tables(path, encoding, dates)
+    wanted = [*REQUIRED, *(name for name in ("stock", "farmers") if name in tables)]
+    return _checked({name: tables.read(name, COLUMNS[name]) for name in wanted})
