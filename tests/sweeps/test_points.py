@@ -67,6 +67,7 @@ def test_a_latin_hypercube_has_one_point_in_each_slice_of_each_range(load):
         ("grid: {status: [1]}", "their own column"),
         ("grids: {a: [1]}", "Did you mean 'grid'"),
         ("fixed: {a: 1}", "nothing varies"),
+        ("grid:\n  a: 1, 2, 3", "line 3, grid > a: '1, 2, 3' is not a list"),
         ("grid: {a: []}", "no values"),
         ("grid: {a: }", "no values"),
         ("grid: {a: {from: 0, to: 1}}", "either `step` or `count`"),

@@ -72,7 +72,7 @@ def command(
         counts = (
             f"{summary.computed:,} run now, {summary.reused:,} kept from before, {summary.failed:,} failed"
         )
-        say(f"{summary.points:,} points: {counts}.")
+        say(f"{summary.points:,} point{'s' * (summary.points > 1)}: {counts}.")
         for line in (*summary.errors, *summary.notes):
             say(f"  {line}")
         say(f"Results: {out / 'results.csv'} and {out / 'index.html'}")

@@ -11,7 +11,8 @@ from queue import Empty, SimpleQueue
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, Future, KilledWorker, LocalCluster
+from distributed import Client, Future, KilledWorker, LocalCluster, Security
+from distributed.comm import get_address_host_port
 
 from loopcheck.errors import InputError, LoopcheckError
 from loopcheck.sweeps import worker
@@ -108,10 +109,16 @@ class Cluster:
 
     def _reach(self, address: str) -> Client:
         try:
+            get_address_host_port(address)  # a client made with a malformed address cannot be closed
+            if (
+                address.startswith(("tls:", "wss:"))
+                and not Security().get_connection_args("client")["ssl_context"]
+            ):
+                raise ValueError("Dask's configuration names no TLS certificates")
             return Client(address, set_as_default=False, timeout=min(max(self.wait, 1), 20))
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, NotImplementedError) as error:
             raise InputError(
-                f"Cannot reach a scheduler at {address}: {error}.",
+                f"cannot reach a scheduler at {address}: {error}.",
                 "Give the address that `dask scheduler` prints, such as tcp://HOST:8786.",
             ) from None
 

@@ -36,7 +36,7 @@ def write_sweep_page(
     fixed = ", ".join(f"{name} = {as_text(value)[:80]}" for name, value in record["fixed"].items())
     body = [
         f"<h1>{escape(title)}</h1>",
-        f"<p>{len(frame):,} points{escape(varied)}; {outcome}. {escape(f'Fixed: {fixed}.') if fixed else ''}",
+        f"<p>{len(frame):,} point{'s' * (len(frame) > 1)}{escape(varied)}; {outcome}. {escape(f'Fixed: {fixed}.') if fixed else ''}",
         f'The table is in <a href="{RESULTS}">{RESULTS}</a>.</p>',
         *_figures(frame, record["varied"]),
         *_failures(failed, record["varied"]),

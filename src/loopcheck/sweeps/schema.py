@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Discriminator, Field, Tag
 
+from loopcheck.errors import InputError
 from loopcheck.inputs.documents import Schema
 
 
@@ -28,8 +29,14 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
+def _values(value: Any) -> Any:
+    if isinstance(value, str):
+        raise InputError(f"'{value[:60]}' is not a list", "Write [1, 2, 3], or {from: 1, to: 3, step: 1}")
+    return _listed(value)
+
+
 Axis = Annotated[
-    Annotated[Range, Tag("a range")] | Annotated[list[Any], BeforeValidator(_listed), Tag("a list")],
+    Annotated[Range, Tag("a range")] | Annotated[list[Any], BeforeValidator(_values), Tag("a list")],
     Discriminator(lambda value: "a range" if isinstance(value, dict) else "a list"),
 ]
 
