@@ -4,6 +4,8 @@ import math
 
 import pandas as pd
 
+from loopcheck.anp.random_index import CR_LIMIT
+
 
 def on_scale(value: float) -> str:
     """Return a judgment as people write it: 3, or 1/3."""
@@ -27,3 +29,19 @@ def readable(frame: pd.DataFrame) -> pd.DataFrame:
             for cr, met in zip(frame["cr"].astype(float), frame["consistent"], strict=True)
         ]
     return frame
+
+
+def verdict(consistency: pd.DataFrame, random_index: str) -> str:
+    """Return a table of consistency in a sentence."""
+    ratios = consistency["cr"][consistency["items"].astype(float) > 2].astype(float)
+    if ratios.empty:
+        return "There is no matrix of three or more items, so no judgments can disagree."
+    worst = f"{'CR' if len(ratios) == 1 else 'The largest CR'} is {ratios.max():.3f} ({random_index})"
+    if ratios.max() < CR_LIMIT:
+        return f"{worst}, which is acceptable."
+    count = (
+        ""
+        if len(ratios) == 1
+        else f" It is 0.1 or more in {(ratios >= CR_LIMIT).sum()} of {len(ratios)} matrices."
+    )
+    return f"{worst}, so some judgments should be reconsidered.{count}"

@@ -14,6 +14,8 @@ def perron(matrix: np.ndarray, start: np.ndarray | None = None) -> tuple[float, 
     eigenvalue, so it stops on a proof. Each step is rescaled by v, which keeps tiny entries accurate.
     """
     size = len(matrix)
+    if size == 1:
+        return float(matrix[0, 0]), np.ones(1)
     vector = np.ones(size) if start is None else start
     with np.errstate(all="ignore"):
         for _ in range(500):
@@ -22,10 +24,10 @@ def perron(matrix: np.ndarray, start: np.ndarray | None = None) -> tuple[float, 
             low, high = ratios.min(), ratios.max()
             if not np.isfinite(high):
                 break
-            if high - low <= TOLERANCE * high:
-                return float(low + high) / 2, vector / vector.sum()
-            vector = vector * np.linalg.solve(high * (1 + 1e-14) * np.eye(size) - scaled, np.ones(size))
-            vector /= vector.max()
+            vector = vector * np.linalg.solve(high * (1 + 1e-13) * np.eye(size) - scaled, np.ones(size))
+            vector /= vector.sum()
+            if high - low <= TOLERANCE * high:  # the step just taken sharpens a loosely coupled matrix
+                return float(low + high) / 2, vector
     raise SolveError("The eigenvector did not converge: the entries span too many orders of magnitude.")
 
 

@@ -112,10 +112,10 @@ def _boxes(result: Priorities) -> tuple[dict[str, list[str]], nx.DiGraph]:
     return groups, graph
 
 
-def _layout(graph: nx.DiGraph, lines: int) -> tuple[dict[str, Any], tuple[float, float]]:
+def _layout(graph: nx.DiGraph, lines: int, letters: int) -> tuple[dict[str, Any], tuple[float, float]]:
     """Return positions in inches, in rows for a hierarchy and otherwise on a ring, and the figure's size."""
     plain = nx.restricted_view(graph, [], list(nx.selfloop_edges(graph)))
-    width, height = 3.0, 0.17 * lines + 1.0
+    width, height = 1.0 + 0.08 * letters, 0.17 * lines + 1.0
     if nx.is_directed_acyclic_graph(plain):
         levels = list(nx.topological_generations(plain))
         level_of = {name: at for at, level in enumerate(levels) for name in level}
@@ -145,7 +145,8 @@ def plot_network(result: Priorities, ax: Axes | None = None) -> Axes:
 
     groups, graph = _boxes(result)
     limit = result.priorities
-    places, size = _layout(graph, min(max(map(len, groups.values())), MOST_LINES + 1) + 1)
+    longest = min(max(len(name) for name in (*groups, *limit)), 24)
+    places, size = _layout(graph, min(max(map(len, groups.values())), MOST_LINES + 1) + 1, longest + 7)
     ax = style.axes(ax, size=size)
     boxes = {}
     for count, (name, nodes) in enumerate(groups.items()):
@@ -153,7 +154,8 @@ def plot_network(result: Priorities, ax: Axes | None = None) -> Axes:
         lines = [f"{limit[node]:.3f}  {_short(node, 24)}" for node in ranked[:MOST_LINES]]
         lines += [f"and {len(nodes) - MOST_LINES} more"] * (len(nodes) > MOST_LINES)
         loop = " ↻" if graph.has_edge(name, name) else ""
-        lines = [_short(name.upper(), 24) + loop, *lines] if result.network.cluster_of else [lines[0] + loop]
+        title = name.upper() if result.network.cluster_of else name
+        lines = [_short(title, 24) + loop, *(lines if result.network.cluster_of else [f"{limit[name]:.3f}"])]
         colour = style.COLOURS[count % len(style.COLOURS)] if result.network.cluster_of else style.BLUE
         frame = {"boxstyle": "round,pad=0.7", "facecolor": "white", "edgecolor": colour, "linewidth": 2}
         text = "\n".join(lines)
