@@ -9,17 +9,14 @@ costs:
   f_n: {q_m: df_n}
   f_r: {q_md: df_r}
 
-# For each tier: its problem, its constraints as "this is not negative" under their multipliers' names,
-# the inequality that the paper derives (the bracket that goes with each variable), and its dimension.
+# For each tier: its problem, the inequality that the paper derives (the bracket that goes with each
+# variable; a multiplier's bracket is its constraint), and the stated number of variables.
 tiers:
-  manufacturers: # (1) to (4)
+  manufacturer: # (1) to (4)
     objective: >-
       sum_s(q_ms_n*p_ms_n) + sum_s(q_ms_r*p_ms_r) - sum_d(q_md*p_md)
       + theta*(e*q_m + r*e*sigma_h*sum_d(q_md)) + beta_m*sigma_h*sum_d(q_md)
       - sum_s(c_m) - f_n - f_r - alpha*e^2/2
-    constraints:
-      lambda1: q_m - sum_s(q_ms_n)
-      lambda2: sigma_h*sum_d(q_md) - sum_s(q_ms_r)
     rows:
       q_ms_n: -p_ms_n + dc_m_n + lambda1
       q_m: -theta*e + df_n - lambda1
@@ -29,13 +26,10 @@ tiers:
       lambda1: q_m - sum_s(q_ms_n)
       lambda2: sigma_h*sum_d(q_md) - sum_s(q_ms_r)
     dimension: M*(4 + 2*S + D)
-  retailers: # (5) to (8)
+  retailer: # (5) to (8)
     objective: >-
       sum_d(q_sd_n*p_sd_n) + sum_d(q_sd_r*p_sd_r) - sum_m(c_s)
       - sum_m(q_ms_n*p_ms_n) - sum_m(q_ms_r*p_ms_r) - sum_d(c_d)
-    constraints:
-      lambda3: sum_m(q_ms_n) - sum_d(q_sd_n)
-      lambda4: sum_m(q_ms_r) - sum_d(q_sd_r)
     rows:
       q_ms_n: dc_s_n + p_ms_n - lambda3
       q_ms_r: dc_s_r + p_ms_r - lambda4
@@ -44,15 +38,13 @@ tiers:
       lambda3: sum_m(q_ms_n) - sum_d(q_sd_n)
       lambda4: sum_m(q_ms_r) - sum_d(q_sd_r)
     dimension: 2*S*(M + D + 2)
-  markets: # (9) to (15); each condition is zero if its variable is positive, and otherwise not negative
+  market: # (9) to (15); each condition is zero if its variable is positive, and otherwise not negative
     conditions:
       q_sd_n: c_n + p_sd_n - p_d_n
       p_d_n: q_d_n - sum_s(q_sd_n)
       q_sd_r: c_r + p_sd_r - p_d_r
       p_d_r: q_d_r - sum_s(q_sd_r)
       q_md: V - p_md - beta_d
-    constraints:
-      lambda5: sum_s(q_sd_n + q_sd_r) - sum_m(q_md)
     rows:
       q_sd_n: c_n + p_sd_n - p_d_n - lambda5
       q_sd_r: c_r + p_sd_r - p_d_r - lambda5

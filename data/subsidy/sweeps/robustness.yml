@@ -1,8 +1,8 @@
-# Six policies in each of 120 economies. The ranges are assumed.
+# Six policies in each of 100 economies. The ranges are assumed.
 format: 1
 model: ../published/network.yml
 sample:
-  size: 120
+  size: 100
   seed: 0
   ranges:
     alpha: {from: 0.5, to: 1000, scale: log}

@@ -1,5 +1,6 @@
-"""Section 4 in SymPy: from the members' problems to inequalities (4), (8), (15) and (16)."""
+"""Section 4 in SymPy: the printed (4), (8), (15) and (16) against what the members' problems give."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import sympy
 from sympy.core.function import AppliedUndef
 from sympy.printing.latex import LatexPrinter
 
+from loopcheck import network
 from loopcheck.inputs.formulas import parse_formula
 from loopcheck.papers.subsidy.published import Equations
 
@@ -19,6 +21,8 @@ _FLOWS = {
     for link in ("ms", "sd", "d")
     for kind in "nr"
 }
+_LETTERS = {"f^n": "f_n", "f^r": "f_r", "c^m": "c_m", "c^s": "c_s", "c^d": "c_d", "V": "V"}
+_LETTERS |= {"u^n": "c_n", "u^r": "c_r", "D^n": "q_d_n", "D^r": "q_d_r"}
 _COSTS = {"c_m": "c_{ms}^m", "c_s": "c_{ms}^s", "c_d": "c_{sd}^s", "f_n": "f_m^n", "f_r": "f_m^r"}
 _NOTATION = _FLOWS | _COSTS | {"q_m": "q_m^n", "c_n": "c_{ds}^n", "c_r": "c_{ds}^r"}
 _MEMBERS = {
@@ -36,7 +40,7 @@ def _parse(text: str) -> sympy.Expr:
     return parse_formula(text, functions=("sum_m", "sum_s", "sum_d"))
 
 
-def _parse_rows(rows: dict[str, str]) -> Rows:
+def _parse_rows(rows: Mapping[str, str]) -> Rows:
     return {name: _parse(text) for name, text in rows.items()}
 
 
@@ -46,53 +50,63 @@ class _Printer(LatexPrinter):
         return rf"\textstyle\sum_{total.name[-1]} {self.parenthesize(term, 50, strict=True)}"
 
 
+def _open_sum(total: sympy.Expr) -> sympy.Expr:
+    """Write a sum of several terms as several sums, so that equal formulas look equal."""
+    terms = (term.as_coeff_Mul() for term in sympy.Add.make_args(total.args[0]))
+    return sympy.Add(*(factor * total.func(term) for factor, term in terms))
+
+
+def _opened(formula: sympy.Expr) -> sympy.Expr:
+    return formula.replace(lambda part: isinstance(part, AppliedUndef), _open_sum)
+
+
 @dataclass(frozen=True)
 class Algebra:
-    """The printed equations, and what follows from them. A row is the bracket that goes with a variable."""
+    """The printed equations beside the derived ones. A row is the bracket that goes with a variable."""
 
     equations: Equations
+    derivation: network.Derivation
 
-    def slope(self, formula: sympy.Expr, name: str) -> sympy.Expr:
-        """Differentiate by one variable: a sum is that link's term plus the rest, and costs stay general."""
-        rests = {total: sympy.Dummy() for total in formula.atoms(AppliedUndef)}
-        opened = formula.xreplace({total: total.args[0] + rest for total, rest in rests.items()})
-        slope = opened.diff(sympy.Symbol(name)) + sum(
-            opened.diff(sympy.Symbol(cost)) * sympy.Symbol(marginals[name])
-            for cost, marginals in self.equations.costs.items()
-            if name in marginals
+    def _translate(self, formula: sympy.Expr) -> sympy.Expr:
+        """Rewrite one of the library's general formulas with the names of `equations.yml`."""
+        slopes = {
+            slope: sympy.Symbol(self.equations.costs[_LETTERS[slope.expr.name]][slope.variables[0].name])
+            for slope in formula.atoms(sympy.Derivative)
+        }
+        costs = {cost: sympy.Symbol(_LETTERS[cost.name]) for cost in formula.atoms(AppliedUndef)}
+        plain = {symbol: sympy.Symbol(name) for name, symbol in self.derivation.symbols.items()}
+        return formula.xreplace(slopes | costs | plain).replace(
+            lambda part: hasattr(part, "axes"), lambda total: sympy.Function(f"sum_{total.axes}")(*total.args)
         )
-        return sympy.expand(slope.xreplace({rest: total - total.args[0] for total, rest in rests.items()}))
 
     def objective(self, tier: str) -> sympy.Expr:
-        """Return the profit that a manufacturer or a retailer maximises."""
+        """Return the profit that a manufacturer or a retailer maximises, as printed."""
         return _parse(self.equations.tiers[tier].objective)
+
+    def objective_gap(self, tier: str) -> sympy.Expr:
+        """Return the profit that the library differentiates, minus the printed one."""
+        ours = self._translate(self.derivation.objectives[tier])
+        return sympy.expand(_opened(ours) - _opened(self.objective(tier)))
 
     def printed(self, tier: str = "network") -> Rows:
         """Return the printed rows of one tier, or those of inequality (16)."""
         return _parse_rows(self.equations.network if tier == "network" else self.equations.tiers[tier].rows)
 
-    def derived(self, tier: str) -> Rows:
-        """Return the Karush-Kuhn-Tucker rows of one tier's problem."""
-        problem = self.equations.tiers[tier]
-        constraints = _parse_rows(problem.constraints)
-        priced = sum(sympy.Symbol(name) * slack for name, slack in constraints.items())
-        if problem.objective:
-            own = {
-                name: -self.slope(self.objective(tier), name)
-                for name in problem.rows
-                if name not in constraints
-            }
-        else:
-            own = _parse_rows(problem.conditions)
-        return {name: row - self.slope(priced, name) for name, row in own.items()} | constraints
+    def derived(self, tier: str = "network") -> Rows:
+        """Return the rows that SymPy derives for one tier, or for the whole network."""
+        rows = self.derivation.conditions if tier == "network" else self.derivation.tiers[tier]
+        return {name: self._translate(row) for name, row in rows.items()}
 
-    def add(self, *tiers: Rows) -> Rows:
-        """Add the tiers' inequalities. The prices on the links cancel."""
-        return {name: sum(rows.get(name, 0) for rows in tiers) for name in self.equations.network}
+    def printed_sum(self) -> Rows:
+        """Add the printed (4), (8) and (15)."""
+        tiers = [self.printed(tier) for tier in self.equations.tiers]
+        return {name: sympy.Add(*(rows.get(name, 0) for rows in tiers)) for name in self.equations.network}
 
-    def derived_network(self) -> Rows:
-        """Return (16) from the firms' own problems and the markets' inequality (15)."""
-        return self.add(self.derived("manufacturers"), self.derived("retailers"), self.printed("markets"))
+    def reversed_conditions(self) -> list[str]:
+        """Name the markets' conditions, (9) to (13), whose sign is the opposite of their row's in (15)."""
+        rows = self.printed("market")
+        conditions = _parse_rows(self.equations.tiers["market"].conditions)
+        return [name for name, row in conditions.items() if row + rows[name].subs("lambda5", 0) == 0]
 
     def price_errors(self) -> list[sympy.Expr]:
         """For each printed price formula, what it misses by when every flow and price is positive."""
@@ -123,8 +137,9 @@ class Algebra:
         printer = _Printer({"symbol_names": {sympy.Symbol(name): text for name, text in names.items()}})
         return printer.doprint(_parse(formula) if isinstance(formula, str) else formula)
 
-    def compare(self, printed: Rows, derived: Rows) -> pd.DataFrame:
-        """Lay derived rows beside printed ones, as Markdown; the printed row is written out where it differs."""
+    def compare(self, tier: str = "network") -> pd.DataFrame:
+        """Lay the derived rows beside the printed ones that differ, as Markdown."""
+        printed, derived = self.printed(tier), self.derived(tier)
         wrong = differing(printed, derived)
         return pd.DataFrame(
             {

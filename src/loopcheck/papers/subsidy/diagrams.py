@@ -78,7 +78,8 @@ def arrows(graph: nx.DiGraph) -> pd.DataFrame:
 def plot_diagram(graph: nx.DiGraph, ax: Axes | None = None) -> Axes:
     """Draw the boxes, and arrows that stop at their edges."""
     ax = style.axes(ax, size=(5.8, 4.8))
-    places, texts = dict(graph.nodes(data="at")), {}
+    places = dict(graph.nodes(data="at"))
+    texts: dict[str, Any] = {}
     for node, role in graph.nodes(data="role"):
         box = {"boxstyle": "round,pad=0.5", **_BOXES[role]}
         texts |= nx.draw_networkx_labels(graph, places, {node: node}, 10, bbox=box, clip_on=False, ax=ax)

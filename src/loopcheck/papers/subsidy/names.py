@@ -9,12 +9,12 @@ OUTCOMES = {
     "q_ms_n": "new units",
     "q_ms_r": "remanufactured units",
     "q_md": "returns",
-    "h": "recycling rate",
+    "recycling_rate": "recycling rate",
     "e": "abatement",
-    "e_total": "emissions",
-    "profit_m": "manufacturer's profit",
-    "profit_s": "retailer's profit",
-    "profit_total": "total profit",
+    "emissions": "emissions",
+    "manufacturer_profit": "manufacturer's profit",
+    "retailer_profit": "retailer's profit",
+    "total_profit": "total profit",
     "p_ms_n": "new wholesale price",
     "p_ms_r": "remanufactured wholesale price",
     "p_sd_n": "new retail price",
@@ -27,10 +27,10 @@ OUTCOMES = {
 
 UNITS = {
     **dict.fromkeys(("q_ms_n", "q_ms_r", "q_md"), "units a link"),
-    "h": "share of sales",
+    "recycling_rate": "share of sales",
     "e": "CO₂e a unit",
-    "e_total": "CO₂e",
-    **dict.fromkeys(("profit_m", "profit_s", "profit_total", "outlay"), "money"),
+    "emissions": "CO₂e",
+    **dict.fromkeys(("manufacturer_profit", "retailer_profit", "total_profit", "outlay"), "money"),
     **{name: "money a unit" for name in OUTCOMES if name.startswith("p_")},
 }
 

@@ -1,12 +1,14 @@
 """What can be learnt from the printed Table 3 alone, with no solver."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
 from loopcheck.ledger import rounding
+
+Formula = Callable[[pd.DataFrame], pd.Series]
 
 FLOWS = ("q_ms_n", "q_ms_r", "q_md")
 LINKS = 2  # of each kind, for each manufacturer

@@ -1,5 +1,6 @@
 """What the paper prints, read from `data/subsidy/published`."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -26,8 +27,8 @@ class Trend(Schema):
     """As each subsidy in `raising` goes up, these outcomes rise and those fall."""
 
     raising: list[str]
-    rises: list[str] = []
-    falls: list[str] = []
+    rises: Sequence[str] = ()
+    falls: Sequence[str] = ()
     grid: Grid = "alone"
     low: float = 0
     high: float = float("inf")
@@ -39,8 +40,8 @@ class Ranking(Schema):
 
     first: str
     than: list[str]
-    more: list[str] = []
-    less: list[str] = []
+    more: Sequence[str] = ()
+    less: Sequence[str] = ()
     or_equal: bool = False
     grid: Grid = "alone"
     low: float = 0
@@ -53,14 +54,14 @@ class Statements(Schema):
     trends: dict[str, list[Trend]]
     rankings: dict[str, list[Ranking]]
     slows_above: int
+    table_order: dict[str, list[str]]
 
 
 class Tier(Schema):
     """One tier's problem, and the inequality printed for it."""
 
     objective: str = ""
-    conditions: dict[str, str] = {}
-    constraints: dict[str, str]
+    conditions: Mapping[str, str] = {}
     rows: dict[str, str]
     dimension: str
 

@@ -27,10 +27,10 @@ def _signed(up: Sequence[str], down: Sequence[str]) -> list[tuple[str, int]]:
     return [(name, 1) for name in up] + [(name, -1) for name in down]
 
 
-def _pair(first: float, second: float, between: str) -> str:
+def _pair(values: Sequence[float], between: str) -> str:
     """Write two numbers with enough decimals to tell them apart."""
-    digits = 2 if abs(first - second) >= 0.05 or abs(first - second) <= NOISE else 4
-    return between.join(f"{round(value, digits) + 0:.{digits}f}" for value in (first, second))
+    digits = 4 if NOISE < abs(values[0] - values[1]) < 0.05 else 2
+    return between.join(f"{round(value, digits) + 0:.{digits}f}" for value in values)
 
 
 def trend_rows(trend: Trend, grid: pd.DataFrame) -> Iterator[dict]:
@@ -50,7 +50,7 @@ def trend_rows(trend: Trend, grid: pd.DataFrame) -> Iterator[dict]:
                 "statement": f"{span} {'raises' if sign > 0 else 'lowers'} {OUTCOMES[outcome]}",
                 **counts,
                 "holds": counts["for"] > 0 and not counts["against"],
-                "example": f"{span} takes {OUTCOMES[outcome]} {_pair(*lines.iloc[0, [0, -1]], ' → ')}",
+                "example": f"{span} takes {OUTCOMES[outcome]} {_pair(lines.to_numpy()[0, [0, -1]], ' → ')}",
             }
 
 
@@ -88,7 +88,7 @@ def ranking_rows(ranking: Ranking, grid: pd.DataFrame) -> Iterator[dict]:
                 "statement": f"{first} {words} than {second}",
                 **counts,
                 "holds": not counts["against"] and (ranking.or_equal or not counts["level"]),
-                "example": f"{what}: {_pair(*both[-1], f' with {first}, ')} with {second}",
+                "example": f"{what}: {_pair(both[-1], f' with {first}, ')} with {second}",
             }
 
 
