@@ -1,0 +1,152 @@
+"""Rearranging formulas without letting them grow out of hand, and evaluating them exactly."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache
+
+import sympy
+from sympy.core.evalf import PrecisionExhausted
+
+from loopcheck.errors import InputError
+from loopcheck.inputs.formulas import substitute
+
+MAX_TERMS = 2000  # a formula that would multiply out to more stays as it was typed
+MAX_BITS = 100_000
+DIGITS = 60  # of an irrational constant such as exp(-1)
+
+Values = Mapping[str, Fraction]
+Monomials = dict[tuple[int, ...], sympy.Expr]
+
+
+def expanded_size(expr: sympy.Expr) -> int:
+    """Bound the number of terms after multiplying out; anything past the limit counts as just past it."""
+    if expr.is_Atom:
+        return 1
+    sizes = [expanded_size(arg) for arg in expr.args]
+    if expr.is_Add:
+        size = sum(sizes)
+    elif expr.is_Mul:
+        size = math.prod(sizes)
+    elif expr.is_Pow and expr.exp.is_Rational:
+        size = math.comb(min(int(abs(expr.exp)), MAX_TERMS) + sizes[0], sizes[0] - 1)
+    else:
+        size = max(sizes)
+    return min(size, MAX_TERMS + 1)
+
+
+def _flat(expr: sympy.Expr) -> bool:
+    return all(factor.is_Atom for term in sympy.Add.make_args(expr) for factor in sympy.Mul.make_args(term))
+
+
+def tidy(expr: sympy.Expr) -> sympy.Expr:
+    """Multiply out, so that whatever cancels does."""
+    if _flat(expr) or expanded_size(expr) > MAX_TERMS:
+        return expr
+    return expr.expand(power_base=False, power_exp=False, log=False)
+
+
+def _gather(pairs: Sequence[tuple[tuple[int, ...], sympy.Expr]]) -> Monomials:
+    groups: dict[tuple[int, ...], list[sympy.Expr]] = {}
+    for powers, coefficient in pairs:
+        groups.setdefault(powers, []).append(coefficient)
+    return {powers: sympy.Add(*terms) for powers, terms in groups.items()}
+
+
+def _multiply(factors: Sequence[Monomials]) -> Monomials | None:
+    result = factors[0]
+    for factor in factors[1:]:
+        if len(result) * len(factor) > MAX_TERMS:
+            return None
+        result = _gather(
+            [(tuple(map(int.__add__, p, q)), a * b) for p, a in result.items() for q, b in factor.items()]
+        )
+    return result
+
+
+def monomials(expr: sympy.Expr, shares: Sequence[sympy.Symbol]) -> Monomials | None:
+    """Give the coefficient of each product of shares, or None if this is no manageable polynomial in them."""
+    if expr.free_symbols.isdisjoint(shares):
+        return {(0,) * len(shares): expr}
+    if expr.is_Symbol:
+        return {tuple(int(share == expr) for share in shares): sympy.S.One}
+    if expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp <= 12:
+        parts = [monomials(expr.base, shares)] * int(expr.exp)
+    elif expr.is_Add or expr.is_Mul:
+        parts = [monomials(arg, shares) for arg in expr.args]
+    else:
+        return None
+    known = [part for part in parts if part is not None]
+    if len(known) < len(parts):
+        return None
+    return _gather([pair for part in known for pair in part.items()]) if expr.is_Add else _multiply(known)
+
+
+def assemble(terms: Monomials, shares: Sequence[sympy.Symbol]) -> sympy.Expr:
+    """Write monomials as one formula, grouped by product of shares."""
+    return sympy.Add(
+        *(sympy.Mul(c, *(s**p for s, p in zip(shares, powers, strict=True))) for powers, c in terms.items())
+    )
+
+
+def rational(value: sympy.Expr) -> sympy.Rational:
+    """Return a constant as a fraction: itself, or with each irrational part to 60 digits.
+
+    Parts are replaced one by one, so that multiples of the same irrational number still cancel.
+    What cannot be told from zero is zero.
+    """
+    if value.is_Rational:
+        return value
+    try:
+        size = abs(value.evalf(15, strict=True))
+    except PrecisionExhausted:
+        return sympy.S.Zero
+    if size != 0 and not sympy.Float("1e-2000") < size < sympy.Float("1e2000"):
+        raise InputError("a number in a formula is too large or too small", "Change its units")
+    terms = (term.as_coeff_Mul(rational=True) for term in sympy.Add.make_args(tidy(value)))
+    return sympy.Add(*(factor * sympy.Rational(rest.evalf(DIGITS)) for factor, rest in terms))
+
+
+def _compile(expr: sympy.Expr) -> Callable[[Values], Fraction]:
+    """Evaluate in fractions; the result raises ArithmeticError where they do not suffice."""
+    if expr.is_Rational:
+        constant = Fraction(expr.p, expr.q)
+        return lambda values: constant
+    if expr.is_Symbol:
+        name = expr.name
+        return lambda values: values[name]
+    parts = [_compile(arg) for arg in expr.args]
+    first, rest = parts[:1], parts[1:]
+    if expr.is_Add:
+        return lambda values: sum((part(values) for part in rest), first[0](values))
+    if expr.is_Mul:
+        return lambda values: math.prod((part(values) for part in rest), start=first[0](values))
+
+    def power(values: Values) -> Fraction:
+        if not expr.is_Pow:
+            raise ArithmeticError
+        base, exponent = (part(values) for part in parts)
+        bits = base.numerator.bit_length() + base.denominator.bit_length()
+        if exponent.denominator != 1 or bits * abs(exponent) > MAX_BITS:
+            raise ArithmeticError
+        return base**exponent.numerator
+
+    return power
+
+
+@lru_cache(maxsize=20_000)
+def evaluator(expr: sympy.Expr) -> Callable[[Values], Fraction]:
+    """Return a function that gives a formula's value with an exact sign, quickly if it is rational."""
+    quick = _compile(expr)
+    names = [symbol.name for symbol in expr.free_symbols]
+
+    def evaluate(values: Values) -> Fraction:
+        try:
+            return quick(values)
+        except ArithmeticError:
+            value = rational(substitute(expr, {name: values[name] for name in names}, None))
+            return Fraction(value.p, value.q)
+
+    return evaluate

@@ -1,0 +1,71 @@
+"""What the figures share: names of axes, and marks for equilibria that differ by shape as well as colour."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from loopcheck import style
+from loopcheck.errors import InputError, unknown_name
+from loopcheck.games.dynamics import simulate
+from loopcheck.games.model import Game
+from loopcheck.games.results import Equilibria
+
+Project = Callable[[np.ndarray], np.ndarray]  # states, a row each -> the plot's coordinates, a row each
+
+MARKS: dict[str, dict[str, Any]] = {
+    "stable": {"marker": "o", "markerfacecolor": style.INK, "markersize": 9},
+    "unstable": {"marker": "o", "markerfacecolor": "white", "markersize": 8},
+    "saddle": {"marker": "X", "markerfacecolor": "white", "markersize": 9},
+    "centre": {"marker": "D", "markerfacecolor": "white", "markersize": 7},
+    "inconclusive": {"marker": "s", "markerfacecolor": style.GREY, "markersize": 7},
+}
+DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
+
+
+def share_index(game: Game, share: str) -> int:
+    if share not in game.shares:
+        raise unknown_name("share", share, game.shares)
+    return game.shares.index(share)
+
+
+def share_title(game: Game, share: str) -> str:
+    return style.label(game.share_label(share))
+
+
+def need(holds: bool, figure: str, what: str) -> None:
+    if not holds:
+        raise InputError(f"{figure} needs {what}", "plot_series draws any game")
+
+
+def orbits(game: Game, starts: Any, until: float | None) -> np.ndarray:
+    """Paths shaped (start, time, share), sampled most densely at first, when they move fastest."""
+    end = game.until if until is None else game.with_parameters(until=until).until
+    return simulate(game, starts, times=np.unique(end * np.linspace(0, 1, 1200) ** 2), tolerance=1e-8).paths
+
+
+def mark_equilibria(ax: Any, found: Equilibria, project: Project) -> None:
+    for number, continuum in enumerate(found.continua):
+        label = None if number else "continuum of equilibria"
+        dots = {"marker": "s", "markersize": 3.5 if continuum.dimension == 1 else 2, "markeredgewidth": 0}
+        ax.plot(
+            *project(continuum.points),
+            ls="",
+            color=style.PURPLE,
+            label=label,
+            clip_on=False,
+            zorder=4,
+            **dots,
+        )
+    for kind, mark in MARKS.items():
+        if points := [each.point for each in found if each.kind == kind]:
+            place = project(np.array(points))
+            ax.plot(*place, ls="", markeredgecolor=style.INK, label=kind, clip_on=False, zorder=6, **mark)
+
+
+def side_legend(ax: Any, shift: float, top: float = 1, **options: Any) -> None:
+    ax.legend(
+        loc="upper left", bbox_to_anchor=(shift, top), borderaxespad=0, frameon=False, fontsize=9, **options
+    )
