@@ -126,6 +126,13 @@ def test_what_counts_as_a_notebooks_input(load, run, tmp_path, notebook):
         assert run(load(text)).computed == 3, name
 
 
+def test_a_book_notebook_finds_files_beside_the_sweep(load, tmp_path, notebook):
+    notebook(tmp_path / "book/notebooks/paper/page.ipynb", "a = ''")
+    (tmp_path / "mine.csv").touch()
+    sweep = load("grid: {a: [mine.csv]}", head="notebook: paper/page\n")
+    assert sorted(sweep.target.bundle.files) == ["work/mine.csv", "work/page.ipynb"]
+
+
 def test_results_are_no_input_to_their_own_sweep(load, run):
     text = GRID + "\nfiles: [.]"
     run(load(text))

@@ -71,6 +71,13 @@ def test_a_solver_killed_from_outside_fails_no_point(lab):
     assert list(read_results(lab.out)["first"]) == [1, 1, 3, 3, 5, 5, 7, 7]
 
 
+def test_a_worker_that_cannot_begin_stops_the_sweep_and_blames_no_point(lab):
+    lab.toy()
+    (lab.gates / "broken").touch()
+    assert "died each time before it began" in lab.sweep("--jobs", 1, status=1)
+    assert not list(lab.out.glob(".parts/*"))
+
+
 def test_failed_points_are_repeated_on_request(lab):
     lab.toy("grid: {x: [1, 2, 3, 4]}")
     (lab.gates / "fail-3").touch()

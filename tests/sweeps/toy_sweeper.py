@@ -14,6 +14,8 @@ class Sweeper:
     batch = 2
 
     def __init__(self, path):
+        if path.is_absolute() and Path(os.environ["GATES"], "broken").exists():  # on a worker
+            os._exit(1)
         self.files = (path, path.parent / "../tables/slope.txt")
         self.offset = json.loads(path.read_text())["offset"]
         self.slope = int(self.files[1].read_text())

@@ -34,9 +34,10 @@ def write_sweep_page(
     outcome = f"{len(failed):,} failed" if len(failed) else "none failed"
     varied = f" over {', '.join(record['varied'])}" if record["varied"] else ""
     fixed = ", ".join(f"{name} = {as_text(value)[:80]}" for name, value in record["fixed"].items())
+    count = f"{len(frame):,} point{'s' * (len(frame) > 1)}"
     body = [
         f"<h1>{escape(title)}</h1>",
-        f"<p>{len(frame):,} point{'s' * (len(frame) > 1)}{escape(varied)}; {outcome}. {escape(f'Fixed: {fixed}.') if fixed else ''}",
+        f"<p>{count}{escape(varied)}; {outcome}. {escape(f'Fixed: {fixed}.') if fixed else ''}",
         f'The table is in <a href="{RESULTS}">{RESULTS}</a>.</p>',
         *_figures(frame, record["varied"]),
         *_failures(failed, record["varied"]),

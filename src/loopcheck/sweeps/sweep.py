@@ -103,11 +103,13 @@ def load_sweep(
     ]
     names = tuple(spelt[name] for factor in crossed for name in factor.places)
     points = [sum(rows, ()) for rows in itertools.product(*(factor.rows for factor in crossed))]
+    values, folder = itertools.chain(held.values(), itertools.chain.from_iterable(points)), Path(path).parent
     if sweeper:
-        target = model_target(subject, sweeper)
+        target = model_target(subject, sweeper, values)
     else:
-        values = itertools.chain(held.values(), *points)
-        target = notebook_target(subject, _listed(document, Path(path).parent), values)
+        by_path = (folder / _portable(str(file.notebook))).is_file()
+        home = subject.parent if by_path else folder.resolve()
+        target = notebook_target(subject, home, _listed(document, folder.resolve()), values)
     return Sweep(
         Path(path), str(file.model or file.notebook), names, points, held, file.timeout, target, sweeper
     )

@@ -34,19 +34,22 @@ class Target:
     outside: Mapping[str, str] = field(default_factory=dict)
 
 
-def model_target(path: Path, sweeper: Sweeper) -> Target:
-    """Bundle the files that reading a model opened."""
-    names = relative_names([path, *sweeper.files])
-    return Target("model", names[path], pack({names[file]: file for file in sweeper.files}), sweeper.batch)
+def model_target(path: Path, sweeper: Sweeper, values: Iterable[Any]) -> Target:
+    """Bundle the files that reading a model opened, and those that a value names."""
+    beside, outside = _by_reach(_files(values, path.parent), path.parent)
+    names = relative_names([path, *sweeper.files, *beside])
+    bundle = pack({names[file]: file for file in (*sweeper.files, *beside)})
+    return Target("model", names[path], bundle, sweeper.batch, outside)
 
 
-def notebook_target(notebook: Path, listed: Sequence[Path], values: Iterable[Any]) -> Target:
-    """Bundle a notebook with the book's data, the `listed` files, and those that it or a value names."""
-    named = [*_named_in(_code(notebook), notebook.parent), *_files(values, notebook.parent)]
-    outside = {str(path): sha256(path.read_bytes()) for path in named if path.is_absolute()}
-    beside = [notebook.parent / path for path in named if not path.is_absolute()]
-    names = relative_names([notebook, *listed, *beside], "work")
-    main = names.pop(notebook)
+def notebook_target(notebook: Path, folder: Path, listed: Sequence[Path], values: Iterable[Any]) -> Target:
+    """Bundle a notebook with the book's data, the `listed` files, and those that it or a value names.
+
+    It will run in a copy of `folder`.
+    """
+    beside, outside = _by_reach([*_named_in(_code(notebook), folder), *_files(values, folder)], folder)
+    names = relative_names([folder / notebook.name, *listed, *beside], "work")
+    main = names.pop(folder / notebook.name)
     sources = {"data": book_root() / "data"} if (book_root() / "data").is_dir() else {}
     bundle = notebook_bundle(notebook, main, sources | {name: path for path, name in names.items()})
     return Target("notebook", main, bundle, outside=outside)
@@ -62,6 +65,13 @@ def notebook_bundle(notebook: Path, main: str, sources: Mapping[str, Path]) -> B
         if cell["cell_type"] == "code":
             cell.update(outputs=[], execution_count=None)
     return Bundle({**pack(sources).files, main: json.dumps(content, sort_keys=True).encode()})
+
+
+def _by_reach(named: Iterable[Path], folder: Path) -> tuple[list[Path], dict[str, str]]:
+    """Split files into those that can travel, and the hashes of those with an absolute path."""
+    paths = sorted(named)
+    outside = {str(path): sha256(path.read_bytes()) for path in paths if path.is_absolute()}
+    return [folder / path for path in paths if not path.is_absolute()], outside
 
 
 def _read(notebook: Path) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +17,7 @@ from distributed.core import Status
 
 from loopcheck.errors import LoopcheckError
 from loopcheck.sweeps.bundle import Bundle
-from loopcheck.sweeps.processes import READY, ChildDiedError, Pool
+from loopcheck.sweeps.processes import READY, Child, ChildDiedError, Pool
 from loopcheck.sweeps.tasks import Answer, Reply, Task, environment
 
 ATTEMPTS = 3  # at a task whose process dies, since that need not be the fault of a point
@@ -81,14 +81,26 @@ def _running(run: str) -> Iterator[Callable[[], bool]]:
             _CHANGE.notify_all()
 
 
+def _ready(task: Task, bundle: Bundle, run: str, abandoned: Callable[[], bool]) -> Child:
+    """Return a child that has read the task. If none can, no point is to blame, and the run stops."""
+    message = "Its process died each time before it began."
+    for _ in range(ATTEMPTS):
+        with ExitStack() as unless_ready, suppress(ChildDiedError):
+            child = _POOL.take(run)
+            unless_ready.callback(child.kill)
+            child.send((task, bundle))
+            if (message := child.receive(None, abandoned)) is not READY:
+                break
+            unless_ready.pop_all()
+            return child
+    raise LoopcheckError(f"A worker could not read the inputs. {message}")
+
+
 def _stream(task: Task, bundle: Bundle, run: str, abandoned: Callable[[], bool]) -> Iterator[Any]:
     """Yield a child's message for each point. The clock starts after its imports."""
-    child = _POOL.take(run)
+    child = _ready(task, bundle, run, abandoned)
     limit = task.timeout and task.timeout + (GRACE if task.kind == "notebook" else 0)
     try:
-        child.send((task, bundle))
-        if (message := child.receive(None, abandoned)) is not READY:
-            raise LoopcheckError(f"A worker could not read the inputs. {message}")
         for _ in task.points:
             yield child.receive(limit, abandoned)
     except BaseException:
