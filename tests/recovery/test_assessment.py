@@ -93,7 +93,7 @@ def test_flags_and_credit_agree_with_keeping_the_books_by_hand(purchases, return
     assert result.sources().supply.sum() == sum(row[-1] for row in returns)
 
 
-PURCHASES = {"farmer": ["A", "a"], "dealer": "D", "quantity": [1, 2]}
+PURCHASES = {"farmer": ["A", "ａ."], "dealer": "D", "quantity": [1, 2]}
 
 
 def test_dates_products_areas_and_stock_are_optional():

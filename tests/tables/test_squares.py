@@ -36,6 +36,7 @@ def test_each_form_gives_the_clean_square(text_file, form):
         ("1,1\n1,1", "12", [[1, 1], [1, 1]]),
         ("1", "1", [[1]]),
         (",a\na,1", "a", [[1]]),
+        (",a,Total\na,1,2\nTotal,,1", ["a", "Total"], [[1, 2], [np.nan, 1]]),
     ],
 )
 def test_labels_are_told_from_numbers(text_file, text, labels, values):

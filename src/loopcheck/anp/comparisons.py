@@ -82,7 +82,7 @@ def as_square(matrix: Any, items: Sequence[str] | None = None) -> Square:
         if set(rows) == set(columns):
             values, columns = values[:, [columns.index(name) for name in rows]], rows
         square = Square(rows, columns, values)
-    remedy = "Give the rows and the columns the same labels"
+    remedy = "Give the rows and the columns the same labels, and delete any that is not an item"
     for i, name in enumerate(square.rows):
         if name not in square.columns:
             raise InputError(f"'{name}' has a row but no column", remedy, square.place(i))

@@ -11,6 +11,7 @@ import numpy as np
 
 from loopcheck.anp.comparisons import Comparisons, check_connected, check_judgment, geometric_mean, mirrored
 from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.inputs.cells import folded
 from loopcheck.inputs.tables import Table
 
 UNNAMED = "(unnamed)"
@@ -72,16 +73,16 @@ def _block(about: str, cluster: str, draft: _Draft, order: Mapping[str, int]) ->
 
 
 def _spellings(names: Iterable[str]) -> dict[str, str]:
-    """Map each name to itself, and its lower case to it if no other name shares that."""
-    folded = defaultdict(list)
+    """Map each name to itself, and its folded form to it if no other name shares that."""
+    alike = defaultdict(list)
     for name in names:
-        folded[name.casefold()].append(name)
-    exact = {name: name for group in folded.values() for name in group}
-    return {lower: group[0] for lower, group in folded.items() if len(group) == 1} | exact
+        alike[folded(name)].append(name)
+    exact = {name: name for group in alike.values() for name in group}
+    return {lower: group[0] for lower, group in alike.items() if len(group) == 1} | exact
 
 
 def _find(spellings: Mapping[str, str], names: Iterable[str]) -> list[str]:
-    return [spellings.get(name) or spellings.get(name.casefold(), "") for name in names]
+    return [spellings.get(name) or spellings.get(folded(name), "") for name in names]
 
 
 class _Names:

@@ -14,6 +14,7 @@ import pandas as pd
 from loopcheck.anp.comparisons import as_square, listing
 from loopcheck.anp.judgments import Block, blocks_of
 from loopcheck.errors import InputError, unknown_name
+from loopcheck.inputs.cells import folded
 from loopcheck.inputs.sheets import is_workbook
 from loopcheck.inputs.tables import Column, Square, Table, open_tables, read_square, table_of
 
@@ -64,7 +65,7 @@ def _cluster_of(nodes: Table) -> dict[str, str]:
         cause = f"the node '{nodes.frame['name'][index]}' is listed twice"
         raise InputError(cause, "Give each node its own name", nodes.place(index, "name"))
     spelt: dict[str, str] = {}
-    clusters = [spelt.setdefault(cluster.casefold(), cluster) for cluster in nodes.frame["cluster"]]
+    clusters = [spelt.setdefault(folded(cluster), cluster) for cluster in nodes.frame["cluster"]]
     return dict(zip(nodes.frame["name"], clusters, strict=True))
 
 

@@ -61,6 +61,11 @@ def as_text(cell: Any) -> str:
     return text
 
 
+def folded(name: str) -> str:
+    """Return a name without the slips of typing: letter case, full-width forms and a closing stop."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".。") or name
+
+
 def key(cell: Any) -> str:
     """Return what is left of a header without its letter case, spacing and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", shown(cell)).casefold())

@@ -81,7 +81,6 @@ def find_header(sheets: Sequence[Sheet], columns: Sequence[Column]) -> Header:
                 if best is None or len(header.matches) > len(best.matches):
                     best = header
                 if header.matches and required <= header.matches.keys():
-                    best, failure = header, None
                     break
             else:
                 continue

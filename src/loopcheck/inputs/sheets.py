@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import csv
+import io
 import itertools
 import re
 import warnings
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -61,9 +61,9 @@ def open_sheets(path: Path, encoding: str) -> list[Sheet]:
     if path.suffix.lower() in OTHER_SPREADSHEETS:
         raise InputError(f"{path.suffix} files cannot be read", "Save it as .xlsx or CSV", Place(path))
     if is_workbook(path):
-        with closing(_workbook(path, values=False)) as book:
-            titles = [sheet.title for sheet in book.worksheets]
-        return [Sheet(Place(path, title), partial(_sheet_rows, path, title)) for title in titles]
+        load = cache(partial(_workbook, path))
+        titles = [sheet.title for sheet in load(values=False).worksheets]
+        return [Sheet(Place(path, title), partial(_sheet_rows, path, load, title)) for title in titles]
     text = read_text(path, encoding, MAX_TEXT_BYTES)
     if _END in text:
         remedy = "If it was saved as Unicode text, give --encoding utf-16; if it is a workbook, name it .xlsx"
@@ -113,7 +113,8 @@ def _workbook(path: Path, *, values: bool) -> Any:
             size = sum(member.file_size for member in archive.infolist())
         if size <= MAX_WORKBOOK_BYTES:
             with warnings.catch_warnings(action="ignore"):  # about styles and extensions
-                return openpyxl.load_workbook(path, read_only=True, data_only=values, keep_links=False)
+                packed = io.BytesIO(path.read_bytes())  # so that no file stays open
+                return openpyxl.load_workbook(packed, read_only=True, data_only=values, keep_links=False)
     except (FileNotFoundError, PermissionError) as error:
         cause = f"cannot read it: {str(error.strerror).lower()}"
         raise InputError(cause, "Check the path", Place(path)) from None
@@ -123,26 +124,25 @@ def _workbook(path: Path, *, values: bool) -> Any:
     raise InputError(cause, "Save its sheets as CSV files in a folder", Place(path))
 
 
-def _cells(path: Path, title: str, *, values: bool) -> Iterator[tuple[int, Any]]:
-    with closing(_workbook(path, values=values)) as book:
-        sheet = book[title]
-        sheet.reset_dimensions()  # some programs record the wrong size
-        rows = sheet.iter_rows()
-        try:
-            for number in itertools.count(1):
-                with warnings.catch_warnings(action="ignore"):
-                    row = next(rows, None)
-                if row is None:
-                    return
-                yield number, row
-        except Exception:
-            raise _unreadable(path) from None
+def _cells(path: Path, book: Callable[[], Any], title: str) -> Iterator[tuple[int, Any]]:
+    sheet = book()[title]
+    sheet.reset_dimensions()  # some programs record the wrong size
+    rows = sheet.iter_rows()
+    try:
+        for number in itertools.count(1):
+            with warnings.catch_warnings(action="ignore"):
+                row = next(rows, None)
+            if row is None:
+                return
+            yield number, row
+    except Exception:
+        raise _unreadable(path) from None
 
 
-def _sheet_rows(path: Path, title: str) -> Iterator[Row]:
+def _sheet_rows(path: Path, load: Callable[..., Any], title: str) -> Iterator[Row]:
     """Yield a worksheet's values. A formula gives its saved result or, if it has none, its own text."""
-    results = _cells(path, title, values=True)  # opened only if a formula is met
-    for number, row in _cells(path, title, values=False):
+    results = _cells(path, partial(load, values=True), title)  # loaded only if a formula is met
+    for number, row in _cells(path, partial(load, values=False), title):
         if any(cell.data_type == "f" for cell in row):
             saved = next(cells for at, cells in results if at == number)
             row = [

@@ -162,7 +162,7 @@ def _labelled(grid: _Grid, header: int) -> Square:
         """Totals and notes are no part of the table."""
         filled = [cell for cell in cells if not is_blank(cell)]
         notes = all(map(_is_word, filled)) and (bool(filled) or is_blank(label))
-        return is_total(label) or (notes and (is_blank(label) or key(label) not in others))
+        return (notes or is_total(label)) and (is_blank(label) or key(label) not in others)
 
     columns = [at for at in columns if not is_aside(grid.at(top, at), down, [grid.at(r, at) for r in rows])]
     rows = [r for r in rows if not is_aside(grid.at(r, left), across, [grid.at(r, at) for at in columns])]

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from loopcheck.errors import InputError
+from loopcheck.inputs.cells import folded
 from loopcheck.inputs.tables import Column, Table, open_tables, table_of
 
 NO_AREA = "(no area)"
@@ -51,13 +52,13 @@ class Register:
 
 
 def _share_categories(tables: Mapping[str, Table], column: str) -> None:
-    """Give a column one set of categories in every table. Names that differ only in case are one."""
+    """Give a column one set of categories in every table. Names that fold alike are one."""
     frames = [table.frame for table in tables.values() if column in table.frame]
     codes, names = pd.factorize(np.concatenate([frame[column].to_numpy(dtype=object) for frame in frames]))
-    folded = pd.factorize(np.array([name.casefold() for name in names], dtype=object))[0]
-    kind = pd.CategoricalDtype(names[np.unique(folded, return_index=True)[1]])
+    same = pd.factorize(np.array([folded(name) for name in names], dtype=object))[0]
+    kind = pd.CategoricalDtype(names[np.unique(same, return_index=True)[1]])
     ends = np.cumsum([len(frame) for frame in frames])
-    for frame, part in zip(frames, np.split(folded[codes], ends[:-1]), strict=True):
+    for frame, part in zip(frames, np.split(same[codes], ends[:-1]), strict=True):
         frame[column] = pd.Categorical.from_codes(part, dtype=kind)
 
 
