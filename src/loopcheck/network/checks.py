@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from loopcheck import vi
-from loopcheck.network.deviation import gains
+from loopcheck.network.deviation import deviations
 from loopcheck.network.system import SUMMED, System
 from loopcheck.vi.local import free_variables
 from loopcheck.vi.problem import Array, Point
@@ -46,8 +46,8 @@ class Checks(vi.Checks):
         deviation = {
             "none": "No manufacturer gains by deviating alone: each one's problem is concave.",
             "none-found": "A search found no manufacturer that gains by deviating alone.",
-            "profitable": f"Manufacturer {best + 1} gains {self.gains[best]:.4g} by deviating alone, so this"
-            " point meets the first-order conditions but is not a Nash equilibrium.",
+            "profitable": f"Manufacturer {best + 1} gains at least {self.gains[best]:.4g} by deviating alone,"
+            " so this point meets the first-order conditions but is not a Nash equilibrium.",
             "inconclusive": "The search for a profitable deviation did not converge.",
         }
         return [*said, deviation[self.deviation]]
@@ -60,7 +60,8 @@ def check(
     free = free_variables(problem, point, tolerance)
     names = tuple(name for name, part in system.slices.items() if free[part].any())
     with np.errstate(all="ignore"):
-        return Checks(is_monotone(system, problem.inside(point.x)), names, *gains(system, values))
+        monotone, found = is_monotone(system, problem.inside(point.x)), deviations(system, values)
+    return Checks(monotone, names, tuple(found.gains.tolist()), found.verdict)
 
 
 def is_monotone(system: System, x: Array) -> bool:
@@ -92,7 +93,7 @@ def _low_rank(system: System, slopes: dict[tuple[str, str], Any], axes: str) -> 
     """Return W and C with the totals' share of the symmetric part equal to W' C^-1 W."""
     totals = [name for name, own in system.total_axes.items() if own == axes]
     ones = np.ones(system.shapes[SUMMED[axes][0]])
-    effects, gradients = [], {}
+    effects, gradients = [], dict[str, Array]()
     for total in totals:
         effects.append(np.array([(slopes[name, total] * ones).ravel() for name in SUMMED[axes]]))
         gradient = np.array([(slopes[total, name] * ones).ravel() for name in SUMMED[axes]])

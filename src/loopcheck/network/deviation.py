@@ -8,7 +8,7 @@ harmless. So we fix e at several levels and find the best flows for each, for al
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
@@ -24,32 +24,41 @@ from loopcheck.vi.problem import Array, Solver
 
 LEVELS = (0.0, 0.25, 0.5, 0.75, 1.0)  # of the largest cut
 REACH = 10  # no flow may pass this many times the network's output
+_BEST_CUT = P.theta * EMITTING / P.alpha
 _FLOWS = ("q_m", "q_ms_n", "q_ms_r", "q_md")
 _OWN = (*_FLOWS, "lambda1", "lambda2")
 _PAIRS = (*((name, name) for name in _FLOWS), ("q_ms_n", "q_ms_r"))
 
 
-def gains(system: System, values: dict[str, Any]) -> tuple[tuple[float, ...], str]:
-    """Return each manufacturer's gain from its best deviation, and the verdict."""
+class Deviations(NamedTuple):
+    gains: Array
+    cuts: Array  # each manufacturer's e in its best plan
+    verdict: str
+
+
+def deviations(system: System, values: dict[str, Any]) -> Deviations:
+    """Find each manufacturer's best deviation."""
     network = system.network
     if network.reading == "derived" and _concave(system):
-        return (0.0,) * network.size[0], "none"
+        return Deviations(np.zeros(network.size[0]), values["e"].ravel(), "none")
     objective = system.derivation.objectives["manufacturer"]
     top = np.maximum(parameter(network, "e_m", "m"), values["e"])
     paid = np.any(network.parameters["theta"])
     reply = _Reply(system, values)
     plans = [reply.best_flows(level * top) for level in (LEVELS if paid else LEVELS[:1])]
     idle = {name: np.zeros_like(values[name]) for name in _FLOWS}
-    now, best = evaluate(system, objective, "m", values), -np.inf
+    now = best = evaluate(system, objective, "m", values)
+    cuts = values["e"]
     for plan in ({}, idle, *filter(None, plans)):
         trial = values | plan
-        trial["e"] = np.minimum(evaluate(system, P.theta * EMITTING / P.alpha, "m", trial), top)
-        best = np.fmax(best, evaluate(system, objective, "m", trial))
+        trial["e"] = np.minimum(evaluate(system, _BEST_CUT, "m", trial), top)
+        profit = evaluate(system, objective, "m", trial)
+        best, cuts = np.fmax(best, profit), np.where(profit > best, trial["e"], cuts)
     turnover = (values["p_ms_n"] * values["q_ms_n"] + values["p_ms_r"] * values["q_ms_r"]).sum((1, 2))
     gain = np.ravel(best - now)
     gain = np.where(gain > 1e-5 + 1e-6 * np.abs(turnover), gain, 0)
     verdict = "profitable" if gain.any() else "none-found" if all(plans) else "inconclusive"
-    return tuple(gain.tolist()), verdict
+    return Deviations(gain, cuts.ravel(), verdict)
 
 
 @lru_cache(maxsize=32)
@@ -68,11 +77,14 @@ def _concave(system: System) -> bool:
         nr * nr > nn * rr * (1 + 1e-12)
     ):
         return False
-    theta, r, sigma, alpha = (
-        parameter(system.network, name, "m") for name in ("theta", "r", "sigma_h", "alpha")
-    )
-    remade = (theta * r * sigma) ** 2 / np.maximum(remaking, 1e-300) * np.ones(system.shapes["q_md"])
-    return bool(np.all(theta**2 / np.maximum(making, 1e-300) + remade.sum(2, keepdims=True) <= alpha))
+    return bool(np.all(cut_curvature(system, making, remaking) >= 0))
+
+
+def cut_curvature(system: System, making: Any, remaking: Any) -> Any:
+    """Return how convex each manufacturer's loss is in e, once its output has adjusted at fixed prices."""
+    theta, r, sigma, alpha = (parameter(system.network, n, "m") for n in ("theta", "r", "sigma_h", "alpha"))
+    remade = (theta * r * sigma) ** 2 / np.maximum(remaking, 1e-100) * np.ones(system.shapes["q_md"])
+    return alpha - theta**2 / np.maximum(making, 1e-100) - _each(remade)
 
 
 class _Reply:

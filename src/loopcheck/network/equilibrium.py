@@ -13,6 +13,7 @@ from loopcheck import vi
 from loopcheck.errors import InputError, unknown_name
 from loopcheck.network import outcomes
 from loopcheck.network.checks import Checks, check
+from loopcheck.network.cuts import guesses, prefer_best_replies
 from loopcheck.network.elimination import Elimination
 from loopcheck.network.model import Network
 from loopcheck.network.split import canonical
@@ -99,6 +100,13 @@ class Equilibrium(vi.Solution):
             name: v.reshape(self.network.shape(QUANTITIES[name].axes)).copy() for name, v in values.items()
         }
 
+    def _findings(self) -> dict[str, Any]:
+        named = {
+            name: getattr(self, name) if self.converged else None
+            for name in ("outcomes", "profits", "prices")
+        }
+        return {**named, "solution": self.solution}
+
     def _shown(self) -> pd.DataFrame:
         return self.summary().round(4) if self.converged else super()._shown()
 
@@ -128,7 +136,8 @@ def solve(
     Returns
     -------
     Equilibrium
-        With the canonical split of each wholesale link, whatever the method.
+        With the canonical split of each wholesale link, whatever the method. If ``newton``
+        reaches a point from which a manufacturer would deviate, it looks for one where none would.
     """
     system = System(network)
     stated = _problem(system)
@@ -137,6 +146,8 @@ def solve(
     )
     found = vi.solve(stated, method, start=guess, tolerance=tolerance, **options)
     with np.errstate(all="ignore"):
+        if method == "newton":
+            found = prefer_best_replies(system, found, **options)
         point = canonical(system, stated, found.point, tolerance) if found.converged else found.point
     return Equilibrium(stated, point, method, tolerance, found.history, found.reason, system)
 
@@ -147,8 +158,14 @@ def problem(network: Network) -> vi.Problem:
 
 
 def _problem(system: System) -> vi.Problem:
-    start, steps = np.ones(system.size), partial(Elimination, system)
-    return vi.Problem(system.function, start, 0, system.upper(), names=system.name, factorise=steps)
+    return vi.Problem(
+        system.function,
+        np.ones(system.size),
+        upper=system.upper(),
+        names=system.name,
+        factorise=partial(Elimination, system),
+        guesses=partial(guesses, system),
+    )
 
 
 def _start(system: System, given: Mapping[str, Any]) -> Array:

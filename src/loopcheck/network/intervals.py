@@ -49,7 +49,8 @@ def _log(a: Range) -> Range:
 
 
 def _power(base: Range, exponent: Any) -> Range:
-    low, high = np.where(exponent % 1 == 0, base[0], np.maximum(base[0], 0)), base[1]
+    low: Any = np.where(exponent % 1 == 0, base[0], np.maximum(base[0], 0))
+    high = base[1]
     ends, across = (low**exponent, high**exponent), (low < 0) & (high >= 0)
     least = np.where(across & (exponent > 0), np.minimum(np.minimum(*ends), 0), np.minimum(*ends))
     pole = across & (exponent < 0)

@@ -15,6 +15,7 @@ from loopcheck.network.symbols import LINK_PRICES, QUANTITIES
 from loopcheck.network.system import System
 from loopcheck.vi.problem import NUDGE, Array
 
+_EMISSIONS = (P.e_m - V.e) * EMITTING
 MEANINGS = {
     "production": "new products made",
     "remanufactured": "products remanufactured",
@@ -64,7 +65,7 @@ def profits(system: System, values: dict[str, Any]) -> dict[str, Any]:
 
 def emissions(system: System, values: dict[str, Any]) -> Any:
     """Return each manufacturer's emissions."""
-    return evaluate(system, (P.e_m - V.e) * EMITTING, "m", values).ravel()
+    return evaluate(system, _EMISSIONS, "m", values).ravel()
 
 
 def outcomes(system: System, values: dict[str, Any]) -> dict[str, Any]:

@@ -46,4 +46,4 @@ class Sweeper:
                 "monotone": is_monotone(result.system, result.problem.inside(result.x)),
             }
         solution = vi.solve(model.problem(), start=None if last is None else last.x).require()
-        return solution, dict(zip(model.conditions, solution.x.tolist(), strict=True))
+        return solution, solution.solution

@@ -71,7 +71,8 @@ class System:
         self.size = ends[-1]
         self._totals = {name: self.compile(total, name) for name, total in self.symbolic.totals.items()}
         self._conditions = {name: self.compile(row, name) for name, row in self.symbolic.conditions.items()}
-        self.domain = self._find_domain()
+        costs = tuple(item for item in in_variables(network).items() if item[0] not in WITH_TOTALS)
+        self.domain = [(name, self.compile(edge, name)) for name, edge in _edges(costs)]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return System, (self.network,)
@@ -86,7 +87,7 @@ class System:
 
     def pack(self, values: dict[str, Any]) -> Array:
         """Return one vector from an array or number for each variable."""
-        x = np.empty(self.size, dtype=np.result_type(float, *values.values()))
+        x = np.empty(self.size)
         for name, view in self.unpack(x).items():
             view[...] = values[name]
         return x
@@ -98,13 +99,13 @@ class System:
             values[name] = total(values)
         return values
 
-    def function(self, x: Array) -> Array:
+    def function(self, x: np.ndarray) -> Array:
         """Return every condition at `x`."""
         values = self.values(x)
         rows = {name: condition(values) for name, condition in self._conditions.items()}
         for name, margin in self.domain:
             rows[name] = np.where(np.real(margin(values)) < 0, np.nan, rows[name])
-        return self.pack(rows)
+        return np.concatenate([rows[name] for name in VARIABLES], axis=None)
 
     @cached_property
     def _slopes(self) -> dict[tuple[str, str], Compiled]:
@@ -126,20 +127,18 @@ class System:
         index = np.unravel_index(position - self.slices[name].start, self.network.shape(self.axes[name]))
         return f"{name}[{','.join(str(i + 1) for i in index)}]"
 
-    def _find_domain(self) -> list[tuple[str, Compiled]]:
-        """Return what must stay positive although the derivatives would not show it.
 
-        The slope of -log(cap - q) or q/(cap - q) is finite beyond the capacity, where the cost means nothing.
-        """
-        margins = []
-        for function, formula in in_variables(self.network).items():
-            if function in WITH_TOTALS:
-                continue
-            own = list(FUNCTIONS[function][1].values())
-            edges = [part.args[0] for part in formula.atoms(sympy.log)]
-            for base in (part.base for part in formula.atoms(sympy.Pow) if part.exp.is_negative):
-                edges.append(base * base.xreplace({Variable(name): sympy.Integer(0) for name in own}))
-            for edge in edges:
-                if edge.has(Variable) and not edge.is_Symbol:
-                    margins.append((own[0], self.compile(edge, own[0])))
-        return margins
+@lru_cache(maxsize=32)
+def _edges(costs: tuple[tuple[str, sympy.Expr], ...]) -> list[tuple[str, sympy.Expr]]:
+    """Return what must stay positive although the derivatives would not show it, with its flow's name.
+
+    The slope of -log(cap - q) or q/(cap - q) is finite beyond the capacity, where the cost means nothing.
+    """
+    found = []
+    for function, formula in costs:
+        own = list(FUNCTIONS[function][1].values())
+        edges = [part.args[0] for part in formula.atoms(sympy.log)]
+        for base in (part.base for part in formula.atoms(sympy.Pow) if part.exp.is_negative):
+            edges.append(base * base.xreplace({Variable(name): sympy.Integer(0) for name in own}))
+        found += [(own[0], edge) for edge in edges if edge.has(Variable) and not edge.is_Symbol]
+    return found

@@ -80,7 +80,7 @@ class Complementarity:
         return Problem(lambda x: function(x, values), start, lower, upper, jacobian=jacobian, names=names)
 
     def latex(self) -> str:
-        """Return the conditions and their bounds as one aligned block, for maths mode."""
+        """Return each variable's bounds beside its condition, for maths mode."""
         from loopcheck.outputs import latex_formula
 
         lines = []

@@ -39,8 +39,8 @@ class _Bounds:
         out[self.high] += upper_sign * values[self.split :]
         return out
 
-    def imbalance(self, point: Point, z: Array) -> float:
-        return float(np.linalg.norm((point.values - self.scatter(z)) * self.room))
+    def imbalance(self, point: Point, z: Array) -> Array:
+        return (point.values - self.scatter(z)) * self.room
 
 
 def interior_point(problem: Problem, start: Point) -> Iterator[Point]:
@@ -52,20 +52,23 @@ def interior_point(problem: Problem, start: Point) -> Iterator[Point]:
     s = bounds.gather(point.x) - bounds.offset
     z = np.maximum(bounds.gather(point.values), 0) + max(1.0, float(np.abs(point.values).mean()))
     imbalance = bounds.imbalance(point, z)
-    allowance = 10 * max(imbalance, float(np.linalg.norm(z))) / (s @ z)
+    # The imbalance may stay large only while the gap s'z leaves later steps the room to mend it.
+    allowance = 10 * max(_norm(imbalance), _norm(z)) / float(s @ z)
     short = 0
     for _ in range(MAX_STEPS):
         solver = factorise(problem, point.x, bounds.scatter(z / s, 1) + bounds.ridge)
-        dx, ds, dz = _direction(bounds, solver, point, s, z)
-        step = min(1.0, 0.995 * _longest(s, ds, z, dz))
+        size = _norm(imbalance)
+        dx, ds, dz, step = _direction(bounds, solver, point, s, z, least_gap=3 * size / allowance)
         for _ in range(30):
             if not step > 0:
                 return
             trial = problem.near(point.x + step * dx)
             new_s, new_z = s + step * ds, z + step * dz
+            # What F's curvature added is handed to the multipliers that are large enough to take it.
+            bend = bounds.gather(bounds.imbalance(trial, new_z) - (1 - step) * imbalance)
+            new_z += bend * ((bend > -0.7 * new_z) & (bend < 3 * new_z))
             left = bounds.imbalance(trial, new_z)
-            # The imbalance may grow only while the gap is large enough to let later steps mend it.
-            if trial.defined and left <= max((1 - 0.01 * step) * imbalance, allowance * (new_s @ new_z)):
+            if _norm(left) <= max((1 - 0.01 * step) * size, allowance * float(new_s @ new_z)):
                 break
             step /= 2
         else:
@@ -77,17 +80,34 @@ def interior_point(problem: Problem, start: Point) -> Iterator[Point]:
             return
 
 
-def _direction(bounds: _Bounds, solver: Solver, point: Point, s: Array, z: Array) -> tuple[Array, ...]:
-    """Mehrotra's direction: see how far a step towards mu = 0 gets, then aim accordingly."""
-    gap, ratio = s @ z, z / s
-    ds = bounds.gather(solver(-point.values))
-    dz = -z - ratio * ds
-    step = min(1.0, _longest(s, ds, z, dz))
-    centring = min(1.0, ((s + step * ds) @ (z + step * dz) / gap) ** 3)
-    target = (centring * gap / s.size - (step if step < 0.1 else 1) * ds * dz) / s
-    dx = solver(bounds.scatter(target) - point.values)
-    ds = bounds.gather(dx)
-    return dx, ds, target - z - ratio * ds
+def _direction(
+    bounds: _Bounds, solver: Solver, point: Point, s: Array, z: Array, least_gap: float
+) -> tuple[Array, Array, Array, float]:
+    """Return a direction and a step: Mehrotra's, with one of Gondzio's corrections if that step is short."""
+    gap, ratio = float(s @ z), z / s
+
+    def towards(products: Array) -> tuple[Array, Array, Array, float]:
+        target = products / s
+        dx = solver(bounds.scatter(target) - point.values)
+        ds = bounds.gather(dx)
+        dz = target - z - ratio * ds
+        return dx, ds, dz, min(1.0, 0.98 * _longest(s, ds, z, dz))
+
+    _, ds, dz, step = towards(np.zeros(s.size))
+    reached = float((s + step * ds) @ (z + step * dz)) / gap
+    mu = min(1.0, max(min(reached, 1.0) ** 3, least_gap / gap)) * gap / s.size
+    products = mu - (step if step < 0.1 else 1) * ds * dz
+    _, ds, dz, step = first = towards(products)
+    if not 0 < step < 0.7:
+        return first
+    further, mu = min(1.0, 1.5 * step + 0.2), max(mu, 1e-3 * gap / s.size)
+    there = (s + further * ds) * (z + further * dz)
+    second = towards(products + np.maximum(np.clip(there, 0.1 * mu, 10 * mu) - there, -10 * mu))
+    return second if second[3] > 1.02 * step else first
+
+
+def _norm(vector: Array) -> float:
+    return float(np.linalg.norm(vector))
 
 
 def _longest(s: Array, ds: Array, z: Array, dz: Array) -> float:

@@ -21,23 +21,20 @@ class Checks:
 
     Attributes
     ----------
-    monotone : bool or None
-        Whether the symmetric part of the Jacobian is positive semidefinite at the solution. None
-        if the problem is too large to tell without a Jacobian.
+    monotone : bool
+        Whether the symmetric part of the Jacobian is positive semidefinite at the solution.
     not_unique : tuple of str
         The variables that take other values at solutions next to this one.
     """
 
-    monotone: bool | None
+    monotone: bool
     not_unique: tuple[str, ...]
 
     def sentences(self) -> list[str]:
         """Return the findings in plain words."""
-        monotone = {
-            True: "The problem is monotone at this solution.",
-            False: "The problem is not monotone at this solution, so there may be others far from it.",
-            None: "Monotonicity was not checked.",
-        }[self.monotone]
+        monotone = "The problem is monotone at this solution."
+        if not self.monotone:
+            monotone = "The problem is not monotone at this solution, so there may be others far from it."
         names = ", ".join(self.not_unique[:20]) + (", ..." if len(self.not_unique) > 20 else "")
         unique = f"Not unique: {names}." if names else "No other solution lies next to this one."
         return [monotone, unique]

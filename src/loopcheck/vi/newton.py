@@ -12,7 +12,7 @@ from loopcheck.vi.problem import Array, Point, Problem
 from loopcheck.vi.projection import Steps
 from loopcheck.vi.semismooth import active_set, damped
 
-CROSSOVER = 1e-3  # the residual at which the bounds in force are first guessed
+CROSSOVER = 1e-2  # the residual at which the bounds in force are first guessed
 
 
 def newton(problem: Problem, point: Point, warm: bool) -> Steps:
@@ -20,6 +20,9 @@ def newton(problem: Problem, point: Point, warm: bool) -> Steps:
     if warm:
         yield from active_set(problem, point)
     yield from _interior_then_exact(problem, point)
+    for guess in problem.guesses() if problem.guesses else ():
+        yield (guessed := problem.near(guess))
+        yield from active_set(problem, guessed)
     yield from damped(problem, point)
     yield from _proximal(problem, point)
     for other in other_starts(problem, point.x):

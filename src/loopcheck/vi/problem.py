@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,6 +55,8 @@ class Problem:
     factorise : callable, optional
         For problems with structure: ``factorise(x, shift)`` returns a function that solves
         ``(J(x) + diag(shift)) v = b`` for v. Newton's method then needs no Jacobian.
+    guesses : callable, optional
+        Returns further starts, which Newton's method asks for only if its first attempt fails.
 
     Examples
     --------
@@ -72,8 +75,10 @@ class Problem:
         jacobian: Callable[[Array], Any] | None = None,
         names: Sequence[str] | Callable[[int], str] | None = None,
         factorise: Callable[[Array, Array], Solver] | None = None,
+        guesses: Callable[[], Iterable[Array]] | None = None,
     ) -> None:
         self.function, self.jacobian, self.factorise, self.names = function, jacobian, factorise, names
+        self.guesses = guesses
         self.size = int(np.size(start))
         if not self.size:
             raise InputError("The problem has no variables.", "Give a start with one number for each.")
@@ -123,7 +128,7 @@ class Problem:
                 raise InputError(f"The function returns shape {values.shape} for {self.size} variables.")
             # Equal to x - clip(x - F), but a huge x cannot round a small F away.
             violations = np.abs(np.minimum(np.maximum(values, x - self.upper), x - self.lower))
-            if not np.isfinite(values.sum() + x.sum()):
+            if not math.isfinite(values @ x):
                 violations[~np.isfinite(values + x)] = np.inf
         return Point(x, values, violations, float(violations.max()))
 

@@ -39,7 +39,7 @@ def adaptive(problem: Problem, point: Point) -> Steps:
         move, change = point.x - ahead.x, step * (point.values - ahead.values)
         if not move.any() or step < 1e-30:
             return f"The step shrank to nothing. {advice}"
-        ratio = np.sqrt((change @ change) / (move @ move)) if ahead.defined else np.inf
+        ratio = float(np.sqrt((change @ change) / (move @ move))) if ahead.defined else np.inf
         if not ratio <= 0.9:
             step *= max(0.1, 0.7 / ratio)
             continue

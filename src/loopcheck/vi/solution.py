@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any, Self
@@ -43,6 +43,11 @@ class Solution:
     def x(self) -> Array:
         """The variables, as one vector."""
         return self.point.x
+
+    @property
+    def solution(self) -> dict[str, Any]:
+        """The variables, by name."""
+        return {self.problem.name(i): value for i, value in enumerate(self.x.tolist())}
 
     @property
     def residual(self) -> float:
@@ -87,6 +92,22 @@ class Solution:
     def frame(self) -> pd.DataFrame:
         """Return one row for each variable, with its value, its condition and the violation."""
         return audit(self.problem, self.x, self.tolerance).drop(columns="verdict")
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return what ``loopcheck equilibrium --json`` prints."""
+        return {
+            "status": self.status,
+            "residual": self.residual,
+            "iterations": self.iterations,
+            "method": self.method,
+            "reason": self.reason or None,
+            "worst": self.worst(),
+            "checks": asdict(self.checks) if self.converged else None,
+            **self._findings(),
+        }
+
+    def _findings(self) -> dict[str, Any]:
+        return {"profits": None, "prices": None, "solution": self.solution}
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self._headline()}>"
