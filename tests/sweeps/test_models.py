@@ -8,7 +8,7 @@ import pytest
 
 from loopcheck.errors import InputError
 from loopcheck.examples import example
-from loopcheck.sweeps import load_sweep, read_results, run_sweep, solve_sweep
+from loopcheck.sweeps import Runner, load_sweep, read_results, run_sweep, solve_sweep
 
 COMPLEMENTARITY = """
 model: complementarity
@@ -16,6 +16,12 @@ variables:
   x: {condition: 2*x - a, upper: 3}
 parameters: {a: 1}
 """
+SITING = {
+    "sources": "name,supply\nfarm,10",
+    "sites": "name,tier,fixed_cost,unit_cost,capacity,nuisance\nnear,depot,5,0,,2\nfar,depot,5,0,,1",
+    "routes": "from,to,share,rate\nsource,depot,1,1",
+    "places": "name,x,y\nfarm,0,0\nnear,1,0\nfar,4,0",
+}
 
 
 def test_the_example_has_the_stable_corners_that_its_payoffs_imply():
@@ -43,6 +49,18 @@ def test_the_cluster_gives_the_table_that_is_solved_in_process(tmp_path):
     pd.testing.assert_frame_equal(table, solve_sweep(path), check_exact=True)
     assert list(table["x"][:3]) == pytest.approx([0, 0.5, 3], abs=1e-6)
     assert "many" in table["error"][3]
+
+
+def test_a_folder_of_siting_tables_travels_and_an_infeasible_point_fails(tmp_path):
+    for name, text in SITING.items():
+        (tmp_path / f"{name}.csv").write_text(text)
+    (path := tmp_path / "sweep.yml").write_text("model: .\ngrid: {max_nuisance: [20, 10, 5]}")
+    with Runner() as runner:
+        runner.sweeps({tmp_path / "out": load_sweep(path)}, page=False)
+    table = read_results(tmp_path / "out")
+    assert list(table["status"]) == ["ok", "ok", "failed"]
+    assert list(table["cost"][:2]) == pytest.approx([5 + 10 * 1, 5 + 10 * 4])
+    assert list(table["open_depot"]) == ["near", "far", ""]
 
 
 def test_a_misspelt_name_is_caught_in_a_model(tmp_path):

@@ -22,7 +22,7 @@ from loopcheck.sweeps.folders import RECORD, RESULTS
 from loopcheck.sweeps.plots import draw
 from loopcheck.sweeps.results import as_text
 
-MAX_FIGURES, MAX_MESSAGES = 24, 20
+MAX_FIGURES, MAX_MESSAGES = 40, 20
 
 
 def write_sweep_page(
