@@ -1,0 +1,44 @@
+"""Where to put facilities, and what to send where.
+
+`read_problem` or `build_problem` makes a `Problem`; `solve` returns a `Plan` that has passed `audit`;
+`frontier` trades cost against nuisance. `centre_of_gravity` and `baumol_wolfe` are the classical methods.
+
+>>> from loopcheck import location
+>>> from loopcheck.examples import example
+>>> location.solve(location.read_problem(example("locate"))).status
+'optimal'
+"""
+
+from loopcheck.location.auditing import Audit, audit
+from loopcheck.location.baumol import Allocation, baumol_wolfe, best_allocation
+from loopcheck.location.gravity import Centre, centre_of_gravity
+from loopcheck.location.parts import Route, Tier
+from loopcheck.location.plan import Plan, Shortfall
+from loopcheck.location.priorities import score_sites, weigh_costs
+from loopcheck.location.problem import Problem
+from loopcheck.location.reading import build_problem, read_problem
+from loopcheck.location.solving import solve
+from loopcheck.location.tradeoff import Frontier, frontier, least_nuisance
+
+__all__ = [
+    "Allocation",
+    "Audit",
+    "Centre",
+    "Frontier",
+    "Plan",
+    "Problem",
+    "Route",
+    "Shortfall",
+    "Tier",
+    "audit",
+    "baumol_wolfe",
+    "best_allocation",
+    "build_problem",
+    "centre_of_gravity",
+    "frontier",
+    "least_nuisance",
+    "read_problem",
+    "score_sites",
+    "solve",
+    "weigh_costs",
+]
