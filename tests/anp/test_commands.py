@@ -81,3 +81,7 @@ def test_no_boxes_overlap_in_a_drawing(size):
     plt.close(ax.figure)
     assert len(boxes) == min(size, 12)
     assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+def test_one_table_of_a_set_asks_for_the_folder(run):
+    assert "Give the folder" in run("anp", example("anp") / "judgments.csv").stderr

@@ -87,6 +87,7 @@ def test_marks_follow_the_evidence(text_file, text, value):
         ("name,fixed_cost,nuisanse\nA,1,2", "nearly 'nuisance'"),
         ('name,fixed_cost,note\nA,1,"oops\nB,2,\n', "row 2.*never closed"),
         ("name,fixed_cost\nA,1\nTotal,9", "row 3.*totals"),
+        ("name,fixed_cost\nA,1\n#5,", "row 3.*empty"),
         ("", "empty"),
     ],
 )

@@ -9,6 +9,7 @@ from loopcheck.inputs.tables import read_array, read_square
 VALUES = [[1, 2.5, 4], [0.4, 1, np.nan], [0.25, np.nan, 1]]
 FORMS = {
     "clean": ",A,NA,007\nA,1,2.5,4\nNA,0.4,1,\n007,1/4,,1\n",
+    "footnote": ",A,NA,007\nA,1,2.5,4\nNA,0.4,1,\n007,1/4,,1\n\nSource: our survey\n",
     "corner": "item;A;NA;007;\nA;1;2,5;4;\nNA;0,4;1;;\n007;0,25;;1;\n;;;;\n",
     "title": "Survey,,,\n,,,\n# by A, B\nDetails,Values,,\n,a,na,007\nA,1,2.5,4\n\nNA,0.4,1\n007,1/4,,1\n",
     "order": "\t007\tA\tNA\nA\t4\t1\t2.5\nNA\t\t0.4\t1\n007\t1\t1/4\t\n",

@@ -14,7 +14,7 @@ import pandas as pd
 from loopcheck.anp.comparisons import as_square, listing
 from loopcheck.anp.judgments import Block, blocks_of
 from loopcheck.errors import InputError, unknown_name
-from loopcheck.inputs.cells import folded
+from loopcheck.inputs.cells import folded, key
 from loopcheck.inputs.sheets import is_workbook
 from loopcheck.inputs.tables import Column, Square, Table, open_tables, read_square, table_of
 
@@ -142,7 +142,7 @@ def read_network(path: str | PathLike[str], encoding: str = "utf-8") -> Network:
     A set of tables may hold a `supermatrix` in place of `judgments`, so that `nodes` gives it clusters.
     """
     path = Path(path)
-    if path.is_dir() or is_workbook(path):
+    if path.is_dir() or is_workbook(path) or key(path.stem) in ("nodes", "judgments"):
         tables = open_tables(path, encoding)
         if "supermatrix" in tables and "judgments" not in tables:
             nodes = tables.read("nodes", NODES) if "nodes" in tables else None

@@ -41,17 +41,17 @@ def plot_priorities(result: Weights | Priorities, ax: Axes | None = None) -> Axe
                 ax.barh(rows.index, rows["priority"], color=colour, label=_short(cluster))
     else:
         ax.barh(shown.index, shown["priority"], color=style.SKY)
-    ends = shown["priority"].to_numpy()
-    if isinstance(result, Weights):
-        own = [shown["node"].map(one.weights) for one in result.respondents.values() if one]
-        for count, values in enumerate(own):
-            ax.plot(
-                values, shown.index, "|", ms=10, color=style.INK, label=None if count else "one respondent"
-            )
-            ends = np.fmax(ends, values.to_numpy())
-    for row, (end, value) in enumerate(zip(ends, shown["priority"], strict=True)):
-        ax.annotate(f"{value:.3f}", (end, row), (4, 0), textcoords="offset points", va="center", size=9)
-    ax.set_yticks(shown.index, [_short(name) for name in shown["node"]])
+    ends, names = shown["priority"].to_numpy(), [_short(name) for name in shown["node"]]
+    if isinstance(result, Weights) and result.respondents:
+        names = [f"{name} ({value:.3f})" for name, value in zip(names, ends, strict=True)]
+        for count, one in enumerate(filter(None, result.respondents.values())):
+            own = shown["node"].map(one.weights).to_numpy()
+            ax.plot(own, shown.index, "|", ms=10, color=style.INK, label=None if count else "one respondent")
+            ends = np.fmax(ends, own)
+    else:
+        for bars in ax.containers:
+            ax.bar_label(bars, fmt="%.3f", padding=4, size=9)
+    ax.set_yticks(shown.index, names)
     ax.set(xlim=(0, ends.max() * 1.15), ylim=(len(shown) - 0.4, -0.6))
     ax.set_xlabel("Weight (all sum to 1)" if isinstance(result, Weights) else "Limit priority (all sum to 1)")
     if ax.get_legend_handles_labels()[0]:

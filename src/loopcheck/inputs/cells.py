@@ -82,8 +82,11 @@ def is_blank(cell: Any) -> bool:
 
 
 def is_comment(row: Sequence[Any]) -> bool:
-    """Return whether a row is one cell that starts with ``#``."""
-    return isinstance(row[0], str) and row[0].startswith("#") and all(map(is_blank, row[1:]))
+    """Return whether a row is one cell that starts with ``#``, and is not a name like #5 or an error."""
+    first = row[0]
+    if not (isinstance(first, str) and first.startswith("#")):
+        return False
+    return not first[1:2].isdigit() and not SPREADSHEET_ERROR.fullmatch(first) and all(map(is_blank, row[1:]))
 
 
 def is_total(cell: Any) -> bool:

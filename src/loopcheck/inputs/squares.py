@@ -79,8 +79,11 @@ def _grid(sheet: Sheet) -> _Grid:
         if filled and not is_comment(row):
             rows.append(number)
             used.update(filled)
+    while len(rows) > 1 and _is_footnote(cells[rows[-1]], [cells[at] for at in rows[:-1][:SEARCHED_ROWS]]):
+        del cells[rows.pop()]
     if not rows:
-        raise InputError("there is no table of numbers here", "Check the file", sheet.place)
+        remedy = "Separate the numbers with commas, semicolons or tabs"
+        raise InputError("there is no table of numbers here", remedy, sheet.place)
     return _Grid(sheet, cells, rows, sorted(used))
 
 
@@ -90,6 +93,13 @@ def _is_title(row: Sequence[Any], filled: list[int]) -> bool:
     if shown(first).startswith("# "):
         return True
     return len(filled) == 1 and _is_word(first) and (filled[0], len(row)) != (1, 2)
+
+
+def _is_footnote(row: Sequence[Any], above: list[Sequence[Any]]) -> bool:
+    """A last row of one phrase such as "Source: survey" is a note, unless that is also a column's label."""
+    text, *others = (shown(cell) for cell in row if not is_blank(cell))
+    phrase = ":" in text or "：" in text or text.count(" ") >= 4
+    return phrase and not others and _is_word(text) and all(shown(c) != text for r in above for c in r)
 
 
 def _header_row(grid: _Grid) -> int | None:
