@@ -11,7 +11,11 @@
 
 from loopcheck.location.auditing import Audit, audit
 from loopcheck.location.baumol import Allocation, baumol_wolfe, best_allocation
+from loopcheck.location.charts import plot_costs, plot_frontier, plot_use
+from loopcheck.location.diagram import plot_flows
+from loopcheck.location.files import audit_file
 from loopcheck.location.gravity import Centre, centre_of_gravity
+from loopcheck.location.maps import plot_map
 from loopcheck.location.parts import Route, Tier
 from loopcheck.location.plan import Plan, Shortfall
 from loopcheck.location.priorities import score_sites, weigh_costs
@@ -31,12 +35,18 @@ __all__ = [
     "Shortfall",
     "Tier",
     "audit",
+    "audit_file",
     "baumol_wolfe",
     "best_allocation",
     "build_problem",
     "centre_of_gravity",
     "frontier",
     "least_nuisance",
+    "plot_costs",
+    "plot_flows",
+    "plot_frontier",
+    "plot_map",
+    "plot_use",
     "read_problem",
     "score_sites",
     "solve",
