@@ -78,7 +78,7 @@ claims:
       scenarios
     verdict: reproduced-with-changes
     rests_on:
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: As printed, nothing bounds $e$, and from $\theta = 2$ up the rows of (16) contradict each other. At 
       $\theta = 1$ we found no solution, but have no proof. With $e \le e_m$, every scenario has one.
@@ -86,11 +86,11 @@ claims:
     where: Sections 4.2.1, 4.2.2 and 4.2.4
     says: The carbon subsidy lowers the wholesale and retail prices of both products.
     printed: θ from 0 to 9 lowers new wholesale price (one of 4 statements)
-    computed: θ from 0 to 9 takes new wholesale price 51.36 → 45.71 (4 of 4 hold)
+    computed: new wholesale price 51.36 → 45.71 (4 of 4 hold)
     verdict: reproduced-with-changes
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: 'It is paid on each clean unit, so it acts as a cut in marginal cost, and part of that is passed on. The
       change: $e \le e_m$, and the row for $e$ as (1) gives it.'
@@ -99,22 +99,22 @@ claims:
     says: The remanufacturing subsidy makes remanufactured units cheaper, and raises the price paid for used 
       ones.
     printed: βm from 0 to 9 raises recycling price (one of 3 statements)
-    computed: βm from 0 to 9 takes recycling price 23.14 → 25.06 (3 of 3 hold)
+    computed: recycling price 23.14 → 25.06 (3 of 3 hold)
     verdict: reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: Manufacturers want more used units, bid for them, and must cut the price to sell what they remake.
   - id: subsidy-new-prices
     where: Section 4.2.2
     says: The remanufacturing subsidy lowers the wholesale and retail prices of new units too.
     printed: βm from 0 to 9 lowers new retail price (one of 2 statements)
-    computed: βm from 0 to 9 takes new retail price 72.12 → 72.24 (1 of 2 hold)
+    computed: new retail price 72.12 → 72.24 (1 of 2 hold)
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: The wholesale price falls. But the links carry more in total, which raises their marginal cost, and 
       the retail price ends a little higher.
@@ -122,11 +122,11 @@ claims:
     where: Section 4.2.1
     says: The carbon subsidy raises the price paid for used units.
     printed: θ from 0 to 9 raises recycling price
-    computed: θ from 0 to 9 takes recycling price 23.14 → 23.05
+    computed: recycling price 23.14 → 23.05
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: The text reads this off a formula with $\lambda_2$ held still. In equilibrium $\lambda_2$ falls, 
       fewer units come back, and their price slips.
@@ -134,11 +134,11 @@ claims:
     where: Sections 4.2.3 and 4.2.4
     says: The consumer subsidy lowers the price paid for used units, and what consumers pay for both products.
     printed: βd from 0 to 9 lowers recycling price (one of 3 statements)
-    computed: βd from 0 to 9 takes recycling price 23.14 → 16.16 (3 of 3 hold)
+    computed: recycling price 23.14 → 16.16 (3 of 3 hold)
     verdict: reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: Consumers who are paid by the government accept less from the manufacturer, whose lower costs reach 
       the markets.
@@ -146,11 +146,11 @@ claims:
     where: Section 4.2.4
     says: The consumer subsidy raises the price paid for used units.
     printed: βd from 0 to 9 raises recycling price
-    computed: βd from 0 to 9 takes recycling price 23.14 → 16.16
+    computed: recycling price 23.14 → 16.16
     verdict: inconsistent
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: Section 4.2.3 says the opposite, and the model agrees with 4.2.3. What does rise is the consumer's 
       total receipt, price plus subsidy, which may be what is meant.
@@ -161,7 +161,7 @@ claims:
     computed: at θ = 9 it converges, within 0.0001 of Newton's answer
     verdict: reproduced-with-changes
     rests_on:
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: It does once $e \le e_m$; without that bound this scenario has no solution to find. The start (all 
       ones) and what the tolerance measures (the residual) are assumed.
@@ -172,7 +172,7 @@ claims:
     computed: 'not unique: q_ms_n, q_ms_r; a link can carry 10.94 or 13.94 new units'
     verdict: not-reproduced
     rests_on:
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: A wholesale link's cost depends only on the sum of its two flows, so new and remanufactured units can
       trade places between links. Totals, prices and profits stay the same. Table 3 prints these very flows, 
@@ -184,7 +184,7 @@ claims:
     computed: no gain from deviating found at 3 of the rates θ = 3, 6, 9
     verdict: reproduced-with-changes
     rests_on:
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: This needs a check, because the subsidy multiplies two decisions and a manufacturer's problem is not 
       concave at the published $\alpha$. With $e \le e_m$, a search over each manufacturer's plans finds 
@@ -197,7 +197,7 @@ claims:
     verdict: not-reproduced
     rests_on:
       table-3.csv: sha256:7e4bd51ea0b1
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: Two different methods agree on other values. The printed ones break a constraint that is common to 
       every reading of (16), so no reading can give them.
@@ -209,7 +209,7 @@ claims:
     verdict: inconsistent
     rests_on:
       table-3.csv: sha256:7e4bd51ea0b1
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: In every scenario a manufacturer ships more remanufactured units than $\sigma_h$ times the used units
       that it takes back. The gap is thousands of times what rounding allows.
@@ -245,7 +245,7 @@ claims:
     verdict: reproduced-with-changes
     rests_on:
       table-3.csv: sha256:7e4bd51ea0b1
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: Section 4.2.1's formula, applied to the printed flows, gives these values for one manufacturer. The 
       system has two.
@@ -253,33 +253,33 @@ claims:
     where: Section 5.1
     says: Either recycling subsidy raises remanufactured sales, returns and the recycling rate.
     printed: βd from 0 to 9 raises remanufactured units (one of 6 statements)
-    computed: βd from 0 to 9 takes remanufactured units 9.57 → 10.53 (6 of 6 hold)
+    computed: remanufactured units 9.57 → 10.53 (6 of 6 hold)
     verdict: reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: Both pay for a returned unit, so more come back and are remade.
   - id: subsidy-betas-new
     where: Sections 4.2.3 and 5.1
     says: Either recycling subsidy also raises the sales of new units.
     printed: βd from 0 to 9 raises new units (one of 2 statements)
-    computed: βd from 0 to 9 takes new units 10.19 → 9.96 (0 of 2 hold)
+    computed: new units 10.19 → 9.96 (0 of 2 hold)
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: Cheaper remanufactured units draw buyers away from new ones, and crowd the links that the two share.
   - id: subsidy-betas-abatement
     where: Section 5.1
     says: Either recycling subsidy makes manufacturers abate more.
     printed: βd from 0 to 9 raises abatement (one of 2 statements)
-    computed: βd from 0 to 9 takes abatement 0.00 → 0.00 (0 of 2 hold)
+    computed: abatement 0.00 → 0.00 (0 of 2 hold)
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: Without the carbon subsidy, abatement appears in profit (1) only as a cost, so none is chosen. The 
       printed row for $e$ does make it rise with returns, but only through the term that lacks $\theta$, and 
@@ -288,11 +288,11 @@ claims:
     where: Section 5.1
     says: Either recycling subsidy lowers total emissions.
     printed: βd from 0 to 9 lowers emissions (one of 2 statements)
-    computed: βd from 0 to 9 takes emissions 48.43 → 48.24 (2 of 2 hold)
+    computed: emissions 48.43 → 48.24 (2 of 2 hold)
     verdict: reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: 'Slightly: remanufactured units displace a few new ones, which emit more. The sign depends on the published
       $r$, and turns if remanufacturing is a little less clean.'
@@ -300,22 +300,22 @@ claims:
     where: Section 5.1, Figure 3
     says: Either recycling subsidy raises the profits of manufacturers, retailers and the system.
     printed: βd from 0 to 9 raises manufacturer's profit (one of 6 statements)
-    computed: βd from 0 to 9 takes manufacturer's profit 642.69 → 645.60 (6 of 6 hold)
+    computed: manufacturer's profit 642.69 → 645.60 (6 of 6 hold)
     verdict: reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: They do. Most of the gain goes to the retailers.
   - id: subsidy-carbon-abatement
     where: Section 5.1
     says: The carbon subsidy raises abatement and lowers total emissions.
     printed: θ from 0 to 9 raises abatement (one of 2 statements)
-    computed: θ from 0 to 9 takes abatement 0.00 → 1.00 (2 of 2 hold)
+    computed: abatement 0.00 → 1.00 (2 of 2 hold)
     verdict: reproduced-with-changes
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: With $e \le e_m$ it does. At the published $\alpha$ the whole effect comes before the first printed 
       rate, where Table 3 has a gradual one; the assumed $\alpha$ makes it gradual.
@@ -323,11 +323,11 @@ claims:
     where: Section 5.1, Figure 3
     says: The carbon subsidy raises the sales of new units, and the retailers' profit.
     printed: θ from 0 to 9 raises new units (one of 2 statements)
-    computed: θ from 0 to 9 takes new units 10.19 → 10.94 (2 of 2 hold)
+    computed: new units 10.19 → 10.94 (2 of 2 hold)
     verdict: reproduced-with-changes
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: 'A clean unit earns the subsidy, so more are made and sold. The change: $e \le e_m$, and the row for $e$
       as (1) gives it.'
@@ -335,11 +335,11 @@ claims:
     where: Abstract, sections 5.1 and 7.1
     says: The carbon subsidy raises the recycling rate, returns and remanufactured sales.
     printed: θ from 0 to 9 raises recycling rate (one of 3 statements)
-    computed: θ from 0 to 9 takes recycling rate 0.5096 → 0.4898 (0 of 3 hold)
+    computed: recycling rate 0.5096 → 0.4898 (0 of 3 hold)
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: It pays for emissions avoided, and a remanufactured unit has few to avoid. So it favours new units, 
       which displace remanufactured ones.
@@ -347,11 +347,11 @@ claims:
     where: Abstract, section 5.1, Figure 3
     says: Manufacturers' profit rises with the carbon subsidy up to $\theta = 6$, and falls after.
     printed: θ from 6 to 9 lowers manufacturer's profit (one of 2 statements)
-    computed: θ from 6 to 9 takes manufacturer's profit 693.59 → 719.76 (1 of 2 hold)
+    computed: manufacturer's profit 693.59 → 719.76 (1 of 2 hold)
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: There is no peak. At the published $\alpha$ profit rises throughout. At the assumed $\alpha$ it falls
       throughout, which supports the paper's warning that this subsidy can hurt the firms that receive it.
@@ -359,22 +359,22 @@ claims:
     where: Section 5.1, Figure 3
     says: Total profit rises with the carbon subsidy up to $\theta = 8$, and not beyond.
     printed: θ from 8 to 9 lowers total profit (one of 2 statements)
-    computed: θ from 8 to 9 takes total profit 2253.70 → 2277.61 (1 of 2 hold)
+    computed: total profit 2253.70 → 2277.61 (1 of 2 hold)
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: At the published $\alpha$ it keeps rising, and at the assumed one it falls from the start.
   - id: subsidy-advice
     where: Section 6.3.1
     says: A medium carbon subsidy encourages both abatement and recycling, and costs no firm any profit.
     printed: θ from 0 to 6 raises recycling rate (one of 5 statements)
-    computed: θ from 0 to 6 takes recycling rate 0.5096 → 0.4962 (4 of 5 hold)
+    computed: recycling rate 0.5096 → 0.4962 (4 of 5 hold)
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: At the published $\alpha$ everything holds but the recycling, which falls. We read medium as up to 6,
       as section 5.2 does.
@@ -387,7 +387,7 @@ claims:
     verdict: reproduced-with-changes
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: 'It is the only one that pays for abatement. The change: $e \le e_m$, and the row for $e$ as (1) gives
       it.'
@@ -400,7 +400,7 @@ claims:
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: It gives the lowest of all three, at every rate and with either cost of abatement.
   - id: subsidy-carbon-retailers
@@ -411,7 +411,7 @@ claims:
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: It is close. At the published $\alpha$ it beats the remanufacturing subsidy and just trails the 
       consumer subsidy.
@@ -424,7 +424,7 @@ claims:
     verdict: reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: 'It does, but only because it pays more: $\beta_d$ is paid on every used unit, and $\beta_m$ on the share
       $\sigma_h$ that is remade. At equal outlay the two are identical.'
@@ -436,7 +436,7 @@ claims:
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: It displaces slightly more new units, and neither subsidy brings any abatement.
   - id: subsidy-best-policy
@@ -448,80 +448,80 @@ claims:
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: The lines do not cross. The carbon subsidy is best at both ends with the published $\alpha$, and the 
       consumer subsidy with the assumed one. The paper gives no threshold, so we test its lowest and highest 
       rates.
   - id: subsidy-together-flows
-    where: Section 5.2, Figure 4a-d
+    where: Section 5.2, Figure 4a-f
     says: With all three in place, raising any subsidy raises every flow and the recycling rate.
     printed: βd from 1 to 10 raises new units (one of 12 statements)
-    computed: βd from 1 to 10 takes new units 10.39 → 10.16 (7 of 12 hold)
+    computed: new units 10.39 → 10.16 (7 of 12 hold)
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: "Each subsidy helps one product at the other's expense, as it does alone: the recycling subsidies lower
       new sales, and the carbon subsidy lowers everything else."
   - id: subsidy-together-emissions
-    where: Section 5.2, Figure 4e-f
+    where: Section 5.2, Figure 4a-f
     says: With all three in place, raising any subsidy raises abatement and lowers emissions.
     printed: θ from 3 to 9 raises abatement (one of 6 statements)
-    computed: θ from 3 to 9 takes abatement 1.00 → 1.00 (0 of 6 hold)
+    computed: abatement 1.00 → 1.00 (0 of 6 hold)
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: At the published $\alpha$ nothing is left to cut anywhere on the grid. At the assumed $\alpha$ the 
       carbon subsidy does both, and the recycling subsidies lower abatement a little.
   - id: subsidy-together-profits
-    where: Section 5.2, Figure 4g-h
+    where: Section 5.2, Figure 4g-i
     says: The recycling subsidies always raise both tiers' profits, and the carbon subsidy always raises the 
       retailers'.
     printed: βd from 1 to 10 raises manufacturer's profit (one of 5 statements)
-    computed: βd from 1 to 10 takes manufacturer's profit 668.28 → 671.34 (5 of 5 hold)
+    computed: manufacturer's profit 668.28 → 671.34 (5 of 5 hold)
     verdict: reproduced-with-changes
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: 'True at every step of the grid, with either cost of abatement. The change: $e \le e_m$, and the row for
       $e$ as (1) gives it.'
   - id: subsidy-together-peak
-    where: Section 5.2, Figure 4g
+    where: Section 5.2, Figure 4g-i
     says: Manufacturers' profit rises as $\theta$ goes from 3 to 6, and falls from 6 to 9.
     printed: θ from 6 to 9 lowers manufacturer's profit (one of 2 statements)
-    computed: θ from 6 to 9 takes manufacturer's profit 694.02 → 720.16 (1 of 2 hold)
+    computed: manufacturer's profit 694.02 → 720.16 (1 of 2 hold)
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: It rises over both steps at the published $\alpha$, and falls over both at the assumed one.
   - id: subsidy-together-system
-    where: Section 5.2, Figure 4i
+    where: Section 5.2, Figure 4g-i
     says: While both recycling subsidies are below 7, total profit rises with the carbon subsidy.
     printed: θ from 3 to 9 raises total profit
-    computed: θ from 3 to 9 takes total profit 2149.30 → 2291.45
+    computed: total profit 2149.30 → 2291.45
     verdict: reproduced-with-changes
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: With $e \le e_m$ it does at the published $\alpha$, though nothing changes at 7. At the assumed 
       $\alpha$ it falls.
   - id: subsidy-together-slows
-    where: Section 5.2, Figure 4i
+    where: Section 5.2, Figure 4g-i
     says: Total profit gains less from the carbon subsidy above $\theta = 6$ than below.
     printed: total profit gains less above θ = 6
     computed: +71.08 below, +72.00 above on average; less in 0 of 100
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: The second step brings slightly more than the first, because the subsidy is paid on more units.
   - id: subsidy-together-dominates
@@ -533,13 +533,13 @@ claims:
     verdict: not-reproduced
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: We compare the sizes of the changes for a rise of 3 from the same scenario. The carbon subsidy moves 
       recycling least. It does dominate new sales at the published $\alpha$, and abatement and emissions at 
       the assumed one.
   - id: subsidy-together-consumer
-    where: Section 5.2, Figure 4i
+    where: Section 5.2, Figure 4g-i
     says: At any carbon subsidy, the consumer subsidy does more for total profit than the remanufacturing 
       subsidy.
     printed: βd moves total profit more than βm
@@ -547,6 +547,6 @@ claims:
     verdict: reproduced-with-changes
     rests_on:
       statements.yml: sha256:06511ef8d92d
-      network.yml: sha256:adcb2ebaadaa
+      network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     why: With $e \le e_m$ it does, and again only because an equal rate is a larger payment.

@@ -3,7 +3,15 @@
 format: 1
 model: closed-loop
 size: {manufacturers: 2, retailers: 2, markets: 2}
-parameters: {beta_m: 0, beta_d: 0, theta: 0, alpha: 0.5, r: 0.2, e_m: 1, sigma_h: 0.95, sigma_r: 0.85}
+parameters:
+  beta_m: 0
+  beta_d: 0
+  theta: 0
+  alpha: 0.5
+  r: 0.2
+  e_m: 1
+  sigma_h: 0.95
+  sigma_r: 0.85
 functions:
   production: q^2 + 0.2*q
   remanufacturing: 0.25*(sigma_r*q)^2 + sigma_r*q + 2.5

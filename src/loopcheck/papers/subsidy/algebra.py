@@ -137,17 +137,24 @@ class Algebra:
         printer = _Printer({"symbol_names": {sympy.Symbol(name): text for name, text in names.items()}})
         return printer.doprint(_parse(formula) if isinstance(formula, str) else formula)
 
-    def compare(self, tier: str = "network") -> pd.DataFrame:
-        """Lay the derived rows beside the printed ones that differ, as Markdown."""
-        printed, derived = self.printed(tier), self.derived(tier)
+    def contrast(self, name: str) -> str:
+        """Typeset one row of (16) as derived and as printed, and their difference."""
+        derived, printed = sympy.expand(self.derived()[name]), self.printed()[name]
+        lines = {"derived": derived, "printed": printed, "difference": sympy.factor(derived - printed)}
+        body = r" \\ ".join(rf"\text{{{word}:}} \quad & {self.latex(row)}" for word, row in lines.items())
+        return rf"\begin{{aligned}} {body} \end{{aligned}}"
+
+    def compare(self) -> pd.DataFrame:
+        """List the derived rows as Markdown, and say which differ from the print."""
+        printed, derived = self.printed(), self.derived()
         wrong = differing(printed, derived)
         return pd.DataFrame(
             {
                 "variable": f"${self.latex(name)}$",
                 "derived row": f"${self.latex(derived[name])}$",
-                "printed row": f"**differs:** ${self.latex(row)}$" if name in wrong else "the same",
+                "printed row": "**differs**" if name in wrong else "the same",
             }
-            for name, row in printed.items()
+            for name in printed
         )
 
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from loopcheck import style
-from loopcheck.papers.subsidy import budget, patterns
+from loopcheck.papers.subsidy import patterns, spending
 from loopcheck.papers.subsidy.names import MATHS, OUTCOMES, SUBSIDIES, UNITS
 from loopcheck.papers.subsidy.statements import RATES, line
 
@@ -124,7 +124,7 @@ def value_for_money(grid: pd.DataFrame) -> tuple[Figure, pd.DataFrame]:
     data = []
     for subsidy, look in _LOOKS.items():
         scenarios = line(grid, subsidy)
-        bought = budget.gains(scenarios, scenarios.iloc[0])
+        bought = spending.gains(scenarios, scenarios.iloc[0])
         data.append(bought.rename_axis("rate").reset_index().assign(subsidy=subsidy))
         for ax, (name, unit) in zip(
             axs, (("emissions cut", "CO₂e"), ("returns gained", "units")), strict=True

@@ -17,6 +17,7 @@ def compare(model: network.Network) -> pd.DataFrame:
     for reading in READINGS:
         found = network.solve(model.with_parameters(reading=reading))
         row: dict[str, Any] = {
+            "θ": f"{model.parameters['theta']:g}",
             "reading": reading,
             "equilibrium": "found" if found.converged else "none found",
         }

@@ -5,6 +5,10 @@ import pandas as pd
 from loopcheck.papers.subsidy.statements import NOISE
 
 ECONOMY = ["alpha", "r", "sigma_h", "sigma_r"]
+RECYCLES = "The recycling subsidies raise the recycling rate"
+CLEANER = "The recycling subsidies cut emissions"
+HURTS = "The carbon subsidy can hurt manufacturers"
+CARBON_RECYCLES = "The carbon subsidy raises the recycling rate"
 
 
 def conclusions(sweep: pd.DataFrame) -> pd.DataFrame:
@@ -12,7 +16,7 @@ def conclusions(sweep: pd.DataFrame) -> pd.DataFrame:
     top = sweep["theta"].max()
 
     def policy(beta_m: float = 0, beta_d: float = 0, theta: float = 0) -> pd.DataFrame:
-        chosen = (sweep[["beta_m", "beta_d", "theta"]] == (beta_m, beta_d, theta)).all(axis="columns")
+        chosen = (sweep[["beta_m", "beta_d", "theta"]] == [beta_m, beta_d, theta]).all(axis="columns")
         return sweep[chosen].set_index(ECONOMY)
 
     none, carbon, betas = policy(), policy(theta=top), [policy(beta_m=top), policy(beta_d=top)]
@@ -26,15 +30,15 @@ def conclusions(sweep: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Each subsidy raises retailers' profit": above("retailer_profit", [*betas, carbon], [none]),
-            "The recycling subsidies raise the recycling rate": above("recycling_rate", betas, [none]),
+            RECYCLES: above("recycling_rate", betas, [none]),
             "The carbon subsidy cuts emissions most": above("emissions", [none, *betas], [carbon]),
-            "The recycling subsidies cut emissions": above("emissions", [none], betas),
-            "The carbon subsidy can hurt manufacturers": (steps < -NOISE).any(axis="columns"),
+            CLEANER: above("emissions", [none], betas),
+            HURTS: (steps < -NOISE).any(axis="columns"),
             "Manufacturers' profit rises with θ, then falls": (
                 (steps > NOISE).cummax(axis="columns") & (steps < -NOISE)
             ).any(axis="columns"),
             "The recycling subsidies raise new sales": above("q_ms_n", betas, [none]),
-            "The carbon subsidy raises the recycling rate": above("recycling_rate", [carbon], [none]),
+            CARBON_RECYCLES: above("recycling_rate", [carbon], [none]),
         }
     )
 

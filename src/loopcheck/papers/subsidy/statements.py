@@ -50,7 +50,7 @@ def trend_rows(trend: Trend, grid: pd.DataFrame) -> Iterator[dict]:
                 "statement": f"{span} {'raises' if sign > 0 else 'lowers'} {OUTCOMES[outcome]}",
                 **counts,
                 "holds": counts["for"] > 0 and not counts["against"],
-                "example": f"{span} takes {OUTCOMES[outcome]} {_pair(lines.to_numpy()[0, [0, -1]], ' → ')}",
+                "example": f"{OUTCOMES[outcome]} {_pair(lines.to_numpy()[0, [0, -1]], ' → ')}",
             }
 
 

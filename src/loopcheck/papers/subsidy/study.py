@@ -7,7 +7,8 @@ from typing import ClassVar
 import pandas as pd
 
 from loopcheck import network
-from loopcheck.errors import SolveError
+from loopcheck.errors import Place, SolveError
+from loopcheck.inputs.parameters import number
 from loopcheck.papers import data_folder
 from loopcheck.papers.subsidy.algebra import Algebra
 from loopcheck.papers.subsidy.published import Grid, Published
@@ -52,8 +53,9 @@ class Study:
     @cached_property
     def model(self) -> network.Network:
         """The network with this study's subsidies, cost of abatement and reading."""
-        names = ("beta_m", "beta_d", "theta", "alpha", "reading")
-        return self.example.with_parameters({name: getattr(self, name) for name in names})
+        names = ("beta_m", "beta_d", "theta", "alpha")  # one number each: the chapter's firms are alike
+        values = {name: number(getattr(self, name), Place(key=name)) for name in names}
+        return self.example.with_parameters(values, reading=self.reading)
 
     @cached_property
     def algebra(self) -> Algebra:

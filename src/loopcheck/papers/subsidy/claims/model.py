@@ -62,7 +62,8 @@ def _price_formulas(study: Study) -> Finding:
     detail = pd.DataFrame(study.published.equations.prices, columns=["section", "price", "printed formula"])
     detail["follows"] = [error == 0 for error in study.algebra.price_errors()]
     wrong = detail[~detail["follows"]]
-    computed = f"{len(detail) - len(wrong)} follow; the others are for {', '.join(wrong['price'].unique()) or 'nothing'}"
+    prices = ", ".join(wrong["price"].unique())
+    computed = f"{len(detail) - len(wrong)} follow" + (f"; the others are for {prices}" if prices else "")
     restated = wrong["price"].isin(detail["price"][detail["follows"]]).all()
     return Finding(f"{len(detail)} formulas", computed, holds(wrong.empty, with_changes=restated), detail)
 

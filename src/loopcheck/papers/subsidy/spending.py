@@ -1,16 +1,29 @@
-"""The subsidies compared at equal cost to the government, which the paper does not do."""
+"""What each subsidy costs the government, and what it buys at equal cost."""
 
 import numpy as np
 import pandas as pd
 
 from loopcheck import network
 from loopcheck.papers.subsidy.names import SUBSIDIES
+from loopcheck.papers.subsidy.statements import line
+from loopcheck.papers.subsidy.study import Study
 
 AIMS = ("emissions", "returns", "profit")
 
 
 def _unpaid(model: network.Network) -> network.Equilibrium:
     return network.solve(model.with_parameters(dict.fromkeys(SUBSIDIES, 0))).require()
+
+
+def at_top_rate(study: Study) -> pd.DataFrame:
+    """Return the flows, emissions and outlay with no subsidy, and with each alone at its highest rate."""
+    grid = study.grid("alone")
+    rows = {"none": line(grid, "theta").iloc[0]}
+    rows |= {SUBSIDIES[name]: line(grid, name).iloc[-1] for name in ("beta_d", "beta_m")}
+    rows |= {f"carbon, {label}": line(each, "theta").iloc[-1] for label, each in study.grids("alone")}
+    shown = {"q_ms_n": "new", "q_ms_r": "remade", "q_md": "returned", "recycling_rate": "recycling rate"}
+    table = pd.DataFrame(rows).T[[*shown, "emissions", "outlay"]].astype(float).round(9) + 0.0
+    return table.rename(columns=shown).rename_axis("subsidy").reset_index()
 
 
 def gains(after: pd.DataFrame, before: pd.Series) -> pd.DataFrame:
