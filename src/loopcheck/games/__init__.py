@@ -17,10 +17,12 @@ Formulas come back in SymPy, with ``sympy.Symbol(name)`` for each parameter and 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from loopcheck.games.analysis import Analysis, analyse
 from loopcheck.games.auditing import Audit, audit
 from loopcheck.games.basins import Basins, basin_shares, separatrix
 from loopcheck.games.batch import outcome_map
 from loopcheck.games.dynamics import Trajectories, destinations, simulate
+from loopcheck.games.latex import to_latex
 from loopcheck.games.model import Game
 from loopcheck.games.ranges import stable_ranges
 from loopcheck.games.reading import load_game, make_game
@@ -41,6 +43,7 @@ if TYPE_CHECKING:
     )
 
 __all__ = [
+    "Analysis",
     "Audit",
     "Basins",
     "Continuum",
@@ -49,6 +52,7 @@ __all__ = [
     "Game",
     "Player",
     "Trajectories",
+    "analyse",
     "audit",
     "basin_shares",
     "corner_table",
@@ -71,6 +75,7 @@ __all__ = [
     "simulate",
     "stable_ranges",
     "tipping_points",
+    "to_latex",
 ]
 
 

@@ -72,7 +72,7 @@ def monomials(expr: sympy.Expr, shares: Sequence[sympy.Symbol]) -> Monomials | N
         return {(0,) * len(shares): expr}
     if expr.is_Symbol:
         return {tuple(int(share == expr) for share in shares): sympy.S.One}
-    if expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp <= 12:
+    if expr.is_Pow and expr.exp.is_Integer and 0 < expr.exp <= (100 if expr.base.is_Symbol else 4):
         parts = [monomials(expr.base, shares)] * int(expr.exp)
     elif expr.is_Add or expr.is_Mul:
         parts = [monomials(arg, shares) for arg in expr.args]

@@ -12,6 +12,7 @@ from loopcheck.errors import InputError
 from loopcheck.games import two_by_two
 from loopcheck.games.corners import corner_gains, stable_corners
 from loopcheck.games.dynamics import destinations
+from loopcheck.games.field import spread
 from loopcheck.games.model import Game
 from loopcheck.games.results import Equilibrium
 from loopcheck.games.search import find_equilibria
@@ -19,6 +20,8 @@ from loopcheck.games.search import find_equilibria
 if TYPE_CHECKING:
     import pandas as pd
 
+TOLERANCE = 1e-7  # of each step
+CREEP = 2e-3  # where payoffs depend on shares, starts this near a degenerate point seem to be at rest
 REPLICATES, STUDENT = 16, 2.95  # independent samples, and Student's t for 99% with that many
 
 
@@ -43,7 +46,7 @@ class Basins:
 
     @property
     def elsewhere(self) -> float:
-        """The share that ends at no stable equilibrium: on a continuum, say, or in a cycle."""
+        """The share not seen to end at a stable equilibrium: on a continuum, say, or in a cycle."""
         return max(0.0, round(1 - sum(self.shares), 9))
 
     def of(self, point: Sequence[Any]) -> float:
@@ -66,14 +69,19 @@ class Basins:
 
 def basin_index(game: Game, stable: Sequence[Equilibrium], starts: np.ndarray) -> np.ndarray:
     """Which stable equilibrium each start ends at; ``len(stable)`` for none."""
-    ends = destinations(game.with_schedule(None), starts, tolerance=1e-7)
+    ends = destinations(game.with_schedule(None), starts, tolerance=TOLERANCE)
     gaps = np.array([np.abs(ends - each.point).max(axis=1) for each in stable])
     return np.where(gaps.min(axis=0) < 1e-3, gaps.argmin(axis=0), len(stable))
 
 
-def _sampled(game: Game, stable: Sequence[Equilibrium], samples: int, seed: int) -> tuple[np.ndarray, float]:
+def _sampled(
+    game: Game, stable: Sequence[Equilibrium], samples: int | None, seed: int
+) -> tuple[np.ndarray, float]:
     from scipy.stats import qmc
 
+    if samples is None:
+        trial = destinations(game.with_schedule(None), spread(game.rules.sizes, 64).T, tolerance=TOLERANCE)
+        samples = 2048 if np.isnan(trial).mean() > 0.05 else 16_384
     rng, bits = np.random.default_rng(seed), max(2, int(np.ceil(np.log2(samples / REPLICATES))))
     cube = np.vstack([qmc.Sobol(len(game.shares), rng=rng).random_base2(bits) for _ in range(REPLICATES)])
     # The gaps between sorted uniform numbers are uniform on a simplex.
@@ -109,7 +117,7 @@ def _subdivided(game: Game, stable: Sequence[Equilibrium]) -> tuple[np.ndarray, 
         cells = (cells[mixed][:, None] + offsets * size).reshape(-1, 2)
 
 
-def basin_shares(game: Game, *, samples: int = 16_384, seed: int = 0) -> Basins:
+def basin_shares(game: Game, *, samples: int | None = None, seed: int = 0) -> Basins:
     """Measure the basin of each stable equilibrium, for the values in ``game.parameters``.
 
     With two players and two strategies each, the area beside the separatrix is integrated (to 1e-6), or, if
@@ -119,18 +127,19 @@ def basin_shares(game: Game, *, samples: int = 16_384, seed: int = 0) -> Basins:
     Parameters
     ----------
     game : Game
-    samples : int
-        The least number of starts, if the game is sampled.
+    samples : int, optional
+        The least number of starts, if the game is sampled. By default 16,384, or 2,048 if trajectories
+        that never come to rest make each one costly.
     seed : int
 
     Returns
     -------
     Basins
     """
-    if not 1 <= samples <= 2**22:
+    if samples is not None and not 1 <= samples <= 2**22:
         raise InputError(f"`samples` is {samples}", f"Ask for between 1 and {2**22:,}")
-    stable = find_equilibria(game).stable
-    if not stable:
+    found = find_equilibria(game)
+    if not (stable := found.stable):
         return Basins((), (), 0.0, "none")
     if two_by_two.has_closed_form(game.rules):
         gains = corner_gains(game.rules, game.values())
@@ -139,6 +148,8 @@ def basin_shares(game: Game, *, samples: int = 16_384, seed: int = 0) -> Basins:
         return Basins(stable, areas, two_by_two.ERROR, "separatrix")
     square = game.rules.sizes == (2, 2)
     shares, error = _subdivided(game, stable) if square else _sampled(game, stable, samples, seed)
+    if not game.rules.multilinear and any(0 in each.eigenvalues for each in found if each.where != "corner"):
+        error += CREEP
     return Basins(stable, tuple(shares.tolist()), error, "subdivision" if square else "sampled")
 
 

@@ -19,7 +19,7 @@ from loopcheck.games.stepping import MAX_STEPS, TOO_FAST, Stop, advance, sample
 if TYPE_CHECKING:
     import pandas as pd
 
-CHUNK = 4096  # numbers of a state array that are integrated together: the stages then fit in the cache
+CHUNK = 16_384  # numbers of a state array that are integrated together: their stages fit in the cache
 MAX_OUTPUT = 100_000_000
 PATIENCE = 1000  # steps, after which a trajectory that still moves has not settled
 

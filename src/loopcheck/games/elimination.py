@@ -19,7 +19,8 @@ from sympy.polys.rings import PolyElement
 
 from loopcheck.games.spectrum import PRECISION
 
-MAX_UNKNOWNS, MAX_DEGREE = 4, 81  # past these (four players who all mix) a basis takes minutes
+MAX_UNKNOWNS = 4  # past this a basis takes minutes
+MAX_ROOTS = 27  # the product of the degrees, unless no unknown is ever squared
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def _never_zero(poly: PolyElement) -> bool:
         for powers, coefficient in poly.items():
             values[tuple(slice(powers[i], None) for i in positions)] += coefficient
         return values.min() >= 0 or values.max() <= 0
-    return len(unknowns) == 1 and not inner_roots(sympy.Poly(poly.as_expr()))
+    return len(unknowns) == 1 and _degree(poly) <= MAX_ROOTS and not inner_roots(sympy.Poly(poly.as_expr()))
 
 
 def inner_roots(poly: sympy.Poly) -> list[sympy.Expr]:
@@ -139,7 +140,8 @@ def _factors(equations: list[PolyElement]) -> list[list[PolyElement]]:
 def _nonlinear(
     equations: list[PolyElement], coordinates: list[PolyElement], free: list[PolyElement]
 ) -> Iterator[Piece]:
-    if len(free) > MAX_UNKNOWNS or math.prod(map(_degree, equations)) > MAX_DEGREE:
+    squares = any(max(poly.degrees()) > 1 for poly in equations)
+    if len(free) > MAX_UNKNOWNS or (squares and math.prod(map(_degree, equations)) > MAX_ROOTS):
         yield _piece(coordinates, free, equations, 0, solved=False)
         return
     if not (systems := _factors(equations)):

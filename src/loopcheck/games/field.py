@@ -19,6 +19,7 @@ from loopcheck.games.algebra import Monomials
 from loopcheck.games.rules import Rules
 
 EXTINCT = 20  # a falling share below exp(-20) has died out
+FLOOR = -100  # a share below exp(-100) has no further effect on any advantage
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,17 +54,23 @@ class Field:
                 parts.append(np.log(own) - np.log(rest) if len(own) == 1 else np.log(np.vstack([own, rest])))
         return np.vstack(parts)
 
-    def shares(self, u: np.ndarray) -> np.ndarray:
-        """Turn logarithmic coordinates back into shares. The caller silences overflow."""
+    def shares(self, u: np.ndarray, floor: float = 0) -> np.ndarray:
+        """Turn logarithmic coordinates back into shares. The caller silences overflow.
+
+        With a `floor`, no share is below about exp(floor): arithmetic that underflows is many times slower.
+        """
         if self._binary:
             x = np.negative(u)
+            if floor:
+                np.maximum(np.minimum(x, -floor, out=x), floor, out=x)
             np.exp(x, out=x)
             x += 1
-            return np.reciprocal(x, out=x)
+            return np.divide(1, x, out=x)
         parts = []
         for _, rows in self._rows:
             own = u[rows]
-            weights = np.exp(-own if len(own) == 1 else own - own.max(axis=0))
+            logs = -own if len(own) == 1 else own - own.max(axis=0)
+            weights = np.exp(np.maximum(np.minimum(logs, -floor), floor) if floor else logs)
             parts.append(1 / (1 + weights) if len(own) == 1 else weights[:-1] / weights.sum(axis=0))
         return np.concatenate(parts)
 
@@ -74,7 +81,7 @@ class Field:
         return out
 
     def rates(self, u: np.ndarray, constants: Any) -> np.ndarray:
-        advantages = self.advantages(self.shares(u), constants)
+        advantages = self.advantages(self.shares(u, FLOOR), constants)
         if self._binary:
             return advantages
         out = np.zeros_like(u)

@@ -40,7 +40,7 @@ def _scanned(formula: sympy.Expr, symbol: sympy.Symbol, low: float, high: float)
     """Where a formula changes sign, or begins to be defined, as far as a fine grid shows."""
     if math.isinf(low):
         cause = f"the eigenvalues are not ratios of polynomials in {symbol}"
-        raise InputError(cause, "Give a range to search, as `between` or --between")
+        raise InputError(cause, "Give `between`, a range to search")
     function = sympy.lambdify(symbol, formula, [np], dummify=True)
 
     def negative(value: Any) -> Any:

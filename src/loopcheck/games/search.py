@@ -52,7 +52,7 @@ class _Search:
 
     @cached_property
     def _signs(self) -> list[np.ndarray]:
-        """For each player, by profile and strategy, the sign of the gain from switching to it."""
+        """The sign of each player's gain from switching, by profile and new strategy."""
         signs = [np.zeros((*self.rules.sizes, size), dtype=np.int8) for size in self.rules.sizes]
         for profile, gains in self.gains.items():
             for i, block in enumerate(self.rules.blocks):
@@ -60,7 +60,7 @@ class _Search:
         return signs
 
     def dominated(self, face: Face) -> bool:
-        """Whether one strategy in use beats another all over the open face, leaving no equilibrium."""
+        """Whether one strategy in use beats another all over the open face."""
         for i, used in enumerate(face.support):
             if len(used) > 1:
                 signs = np.moveaxis(self._signs[i][np.ix_(*face.support, used)], i, -2).reshape(
@@ -73,7 +73,7 @@ class _Search:
     def add(
         self, face: Face, equations: list[sympy.Expr], coordinates: list[sympy.Expr], noise: float = 1e-28
     ) -> None:
-        """Classify a root. The Jacobian is block triangular: one block within the face, and the gaps off it."""
+        """Classify a root. The Jacobian is block triangular: a block within the face, and the gaps off it."""
         state = tuple(map(sympy.S, face.state(coordinates)))
         point = tuple(map(float, state))
         if min(face.in_use(coordinates)) <= 1e-100 or any(
@@ -159,9 +159,7 @@ class _Search:
                 self.solve(face)
         if names := list(dict.fromkeys(map(str, self.doubtful))):
             where = "; ".join(names[:3]) + (f"; and {len(names) - 3} more" if names[3:] else "")
-            notes.append(
-                f"Some faces could only be searched numerically, and may hold more equilibria: {where}."
-            )
+            notes.append(f"The search was partly numerical, so there may be more equilibria on: {where}.")
         return notes
 
 

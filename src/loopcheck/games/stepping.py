@@ -20,7 +20,7 @@ Stop = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray], np.ndarray]  #
 MAX_STEPS = 50_000
 TOO_FAST = (
     f"The trajectory needs more than {MAX_STEPS:,} steps: it circles very often, or an advantage is "
-    "infinite somewhere on its way. Shorten `until`, or state the payoffs in larger units."
+    "infinite somewhere on its way. Shorten `until`."
 )
 
 

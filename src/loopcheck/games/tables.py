@@ -1,0 +1,55 @@
+"""A game's inputs and formulas as tables, for its report."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import pandas as pd
+import sympy
+
+from loopcheck.games.dynamics import simulate
+from loopcheck.games.model import Game
+from loopcheck.games.schedule import TIME
+from loopcheck.games.symbolic import expected_payoffs, jacobian
+
+
+def shares(game: Game) -> pd.DataFrame:
+    meanings = [(player.name, strategy) for player in game.players for strategy in player.strategies[:-1]]
+    frame = pd.DataFrame(meanings, columns=["player", "strategy"]).assign(start=list(map(float, game.start)))
+    frame.insert(0, "share", list(game.rules.shares))
+    return frame if game.rules.payoffs is not None else frame[["share", "start"]]
+
+
+def parameters(game: Game) -> pd.DataFrame:
+    rows = [(sympy.Symbol(name), f"{float(value):.12g}") for name, value in game.values().items()]
+    return pd.DataFrame(rows, columns=["parameter", "value"])
+
+
+def schedule(game: Game) -> pd.DataFrame:
+    rows = [
+        (sympy.Symbol(c.name), c.time, c.formula.xreplace({TIME: sympy.Symbol("t")})) for c in game.schedule
+    ]
+    return pd.DataFrame(rows, columns=["parameter", "from time", "becomes"])
+
+
+def payoffs(game: Game) -> pd.DataFrame:
+    rows = [(game.rules.describe(profile), *row) for profile, row in (game.rules.payoffs or {}).items()]
+    return pd.DataFrame(rows, columns=["strategies", *(f"to {player.name}" for player in game.players)])
+
+
+def expected(game: Game) -> pd.DataFrame:
+    rows = [(*key, formula) for key, formula in expected_payoffs(game).items()]
+    return pd.DataFrame(rows, columns=["player", "strategy", "expected payoff"])
+
+
+def derivatives(game: Game) -> pd.DataFrame:
+    matrix, names = jacobian(game), list(enumerate(game.rules.shares))
+    rows = [(x, y, matrix[i, j]) for i, x in names for j, y in names]
+    return pd.DataFrame(rows, columns=["equation of", "derivative by", "entry"])
+
+
+def overlay(game: Game, parameter: str, values: Sequence[float]) -> pd.DataFrame:
+    """The first share over time, with a column for each value of a parameter."""
+    runs = {f"{parameter} = {v:g}": simulate(game.with_parameters({parameter: v}), times=601) for v in values}
+    times = next(iter(runs.values())).times
+    return pd.DataFrame({"time": times, **{label: run.states[:, 0] for label, run in runs.items()}})
