@@ -62,7 +62,7 @@ claims:
       are below sales. The text also gives both prices correctly.
   - id: subsidy-dimensions
     where: Inequalities (4), (8) and (15)
-    says: The three tiers' problems have these numbers of variables.
+    says: With M manufacturers, S retailers and D markets, the tiers have these numbers of variables.
     printed: M*(D + 2*S + 4); 2*S*(D + M + 2); 2*D*(M + S + 1)
     computed: M*(D + 2*S + 4); 2*S*(D + M + 1); D*(M + 2*S + 3)
     verdict: not-reproduced

@@ -113,7 +113,7 @@ def plot_common_step(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     for (flow, offset), marker in zip(patterns.offsets(table).mean().items(), "os^", strict=True):
         (marks,) = ax.plot(table["e"], table[flow], marker, fillstyle="none")
         ax.plot([0.1, 0.9], [0.1 + offset, 0.9 + offset], color=marks.get_color(), linewidth=0.8)
-        ax.text(0.1, offset + 0.55, f"{OUTCOMES[str(flow)]} = e + {offset:.4f}", va="bottom")
+        ax.text(0.9, offset + 0.3, f"{OUTCOMES[str(flow)]} = e + {offset:.4f}", ha="right", va="top")
     ax.set(xlabel="Printed abatement e (CO₂e a unit)", ylabel="Printed flow (units a link)")
     return ax
 
