@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -73,6 +74,13 @@ class Audit:
     def to_frame(self) -> pd.DataFrame:
         """Return `conditions`."""
         return self.conditions.copy()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what ``loopcheck locate --audit --json`` prints."""
+        figures = {"ok": self.ok, "cost": self.cost, "nuisance": self.nuisance, "objective": self.objective}
+        chosen = {tier: list(names) for tier, names in self.open.items()}
+        tables = {name: getattr(self, name).to_dict("records") for name in ("flows", "costs", "conditions")}
+        return {**figures, "open": chosen, **tables}
 
     def summary(self) -> str:
         """Return the finding in a sentence."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from loopcheck import style
@@ -16,9 +17,11 @@ from loopcheck.location.tradeoff import Frontier
 MOST_BARS = 60
 
 
-def _plain_numbers(*axes: object) -> None:
+def _plain_numbers(*axes: Axis) -> None:
     for axis in axes:
-        axis.set(major_formatter=StrMethodFormatter("{x:,.10g}"), major_locator=MaxNLocator(5))  # type: ignore[attr-defined]
+        axis.set(
+            major_formatter=StrMethodFormatter("{x:,.10g}"), major_locator=MaxNLocator(5, steps=[1, 2, 5, 10])
+        )
 
 
 def plot_costs(plan: Plan | Audit, ax: Axes | None = None) -> Axes:
@@ -33,7 +36,7 @@ def plot_costs(plan: Plan | Audit, ax: Axes | None = None) -> Axes:
     ax.set_yticks(costs.index, map(short, costs["tier"]))
     ax.set(xlabel="cost", ylim=(len(costs) - 0.5, -0.5))
     _plain_numbers(ax.xaxis)
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3)
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False)
     return ax
 
 
@@ -79,7 +82,7 @@ def plot_frontier(frontier: Frontier, ax: Axes | None = None) -> Axes:
         if len(part := rows[rows["status"] == status]):
             ax.plot(part["nuisance"], part["cost"], "o", color=style.BLUE, markerfacecolor=face, label=name)
     if (rows["status"] != "optimal").any():
-        ax.legend()
+        ax.legend(frameon=False)
     ax.set(xlabel="nuisance", ylabel="cost")
     _plain_numbers(ax.xaxis, ax.yaxis)
     return ax

@@ -1,17 +1,23 @@
-"""A user's own plan, read from a file."""
+"""The files that go with a problem: a user's own plan, and priorities."""
 
 from __future__ import annotations
 
+import json
 from os import PathLike
 from pathlib import Path
 
-from loopcheck.errors import InputError, unknown_name
-from loopcheck.inputs.tables import Column, Table, open_tables, read_table
+from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.inputs.cells import key
+from loopcheck.inputs.documents import read_text
+from loopcheck.inputs.sheets import is_workbook
+from loopcheck.inputs.tables import Column, Table, TableSet, open_tables, read_table
 from loopcheck.location.auditing import FLOW_COLUMNS, Audit, audit
-from loopcheck.location.checks import check_numbers, tier_named
-from loopcheck.location.parts import SOURCE
+from loopcheck.location.checks import check_numbers, check_unique, tier_named
+from loopcheck.location.parts import SOURCE, TERMS
+from loopcheck.location.priorities import SPELLINGS
 from loopcheck.location.problem import Problem
 
+PRIORITIES = (Column("name"), Column("priority", "number", aliases=("weight",)))
 FLOWS = (*map(Column, FLOW_COLUMNS[:4]), Column("amount", "number"))
 
 
@@ -30,7 +36,7 @@ def audit_file(
     encoding : str
     """
     path = Path(path)
-    tables = open_tables(path, encoding) if path.is_dir() or path.suffix.lower() == ".xlsx" else None
+    tables = _tables(path, encoding)
     if tables and ("flows" in tables or path.is_dir()):
         flows = tables.read("flows", FLOWS)
     else:
@@ -59,3 +65,52 @@ def _tiers(problem: Problem, table: Table, tier_column: str, name_column: str, k
             what = SOURCE if tier == SOURCE else f"{tier} site"
             raise unknown_name(what, name, problem.members(tier), table.place(index, name_column))
     return tiers
+
+
+def read_priorities(path: Path, encoding: str) -> dict[str, float] | None:
+    """Read ``name, priority``, or the JSON of ``anp`` or ``ahp``; None for a set of tables that has none."""
+    if path.suffix.lower() == ".json":
+        try:
+            result = json.loads(read_text(path, encoding, 50_000_000))
+            return {
+                name: float(value) for name, value in (result.get("priorities") or result["weights"]).items()
+            }
+        except InputError:
+            raise
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            remedy = "Give what 'loopcheck anp --json' or 'loopcheck ahp --json' prints."
+            raise InputError(
+                "This is not JSON with 'priorities' or 'weights'.", remedy, Place(path)
+            ) from None
+    tables = _tables(path, encoding)
+    if (
+        tables
+        and "priorities" not in tables
+        and ("judgments" in tables or "sites" in tables or path.is_dir())
+    ):
+        return None
+    table = (
+        tables.read("priorities", PRIORITIES)
+        if tables and "priorities" in tables
+        else read_table(path, PRIORITIES, encoding)
+    )
+    check_unique(table, ["name"], "name")
+    check_numbers(table, "priority")
+    return dict(zip(table.frame["name"], table.frame["priority"].tolist(), strict=True))
+
+
+def read_terms(path: Path, encoding: str) -> dict[str, str] | None:
+    """Read the table ``terms``, which says what cost term each priority speaks for, if there is one."""
+    tables = _tables(path, encoding)
+    if not tables or "terms" not in tables:
+        return None
+    table = tables.read("terms", (Column("name"), Column("term")))
+    check_unique(table, ["name"], "name")
+    for index, word in enumerate(table.frame["term"]):
+        if key(word) not in SPELLINGS:
+            raise unknown_name("cost term", word, TERMS, table.place(index, "term"))
+    return dict(zip(table.frame["name"], table.frame["term"], strict=True))
+
+
+def _tables(path: Path, encoding: str) -> TableSet | None:
+    return open_tables(path, encoding) if path.is_dir() or is_workbook(path) else None

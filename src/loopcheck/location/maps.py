@@ -69,7 +69,9 @@ def plot_map(plan: Plan | Audit | Problem, ax: Axes | None = None, *, legend: bo
         ax.legend(
             loc="lower left",
             bbox_to_anchor=(0, 1),
-            ncols=min(len(chosen) + 2, 5),
+            ncols=min(len(chosen) + 2, 6),
+            frameon=False,
+            fontsize=9,
             columnspacing=1,
             handletextpad=0.1,
         )

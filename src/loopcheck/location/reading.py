@@ -10,7 +10,7 @@ import pandas as pd
 
 from loopcheck.errors import InputError, Place, unknown_name
 from loopcheck.inputs.cells import key
-from loopcheck.inputs.tables import Column, Square, Table, open_tables, table_of
+from loopcheck.inputs.tables import Column, Square, Table, open_tables, read_table, table_of
 from loopcheck.location.checks import check_numbers, check_size, check_unique, tier_named
 from loopcheck.location.distances import Geography, square_from
 from loopcheck.location.orlib import read_orlib
@@ -52,7 +52,9 @@ FORCES = {"": "", "free": "", "open": "open", "shut": "shut", "closed": "shut"}
 TRUTHS = {"": False, "no": False, "false": False, "0": False, "yes": True, "true": True, "1": True}
 
 
-def read_problem(path: str | PathLike[str], encoding: str = "utf-8") -> Problem:
+def read_problem(
+    path: str | PathLike[str], encoding: str = "utf-8", *, sources: str | PathLike[str] | None = None
+) -> Problem:
     """Read a siting problem.
 
     Parameters
@@ -62,15 +64,20 @@ def read_problem(path: str | PathLike[str], encoding: str = "utf-8") -> Problem:
         ``distances``, and perhaps ``tiers``. Any other file is read as an OR-Library ``cap`` file.
     encoding : str
         The encoding of text files.
+    sources : path, optional
+        A table to read in place of ``sources``, such as the one that the register writes.
     """
     path = Path(path)
     if path.is_file() and not path.suffix.lower().startswith((".xl", ".csv", ".tsv", ".ods", ".numbers")):
+        if sources:
+            raise InputError("An OR-Library file has its own sources.", "Leave out --sources.", Place(path))
         return read_orlib(path, encoding)
     found = open_tables(path, encoding)
     wanted = [name for name in COLUMNS if name in found or name in ("sources", "sites", "routes")]
-    tables = {name: found.read(name, COLUMNS[name]) for name in wanted}
+    tables = {"sources": read_table(sources, COLUMNS["sources"], encoding)} if sources else {}
+    tables |= {name: found.read(name, COLUMNS[name]) for name in wanted if name not in tables}
     problem = _assemble(tables, found.square("distances") if "distances" in found else None, Place(path))
-    return replace(problem, files=found.files)
+    return replace(problem, files=(*found.files, *([Path(sources)] if sources else [])))
 
 
 def build_problem(

@@ -51,6 +51,11 @@ class Frontier:
         return self.to_frame().to_html(index=False)
 
 
+def check_points(points: int) -> None:
+    if not 2 <= whole(points, "The number of points") <= MOST_POINTS:
+        raise InputError(f"The number of points is {points}.", f"Ask for 2 to {MOST_POINTS}.")
+
+
 def least_nuisance(problem: Problem, *, time_limit: float = TIME_LIMIT) -> float:
     """Return the least nuisance of any plan, whatever it costs.
 
@@ -94,11 +99,10 @@ def frontier(
     """
     clock, known = Clock.after(time_limit), {}
     if caps is None:
-        if not 2 <= whole(points, "The number of points") <= MOST_POINTS:
-            raise InputError(f"A frontier cannot have {points} points.", f"Ask for 2 to {MOST_POINTS}.")
+        check_points(points)
         cheapest = solve(replace(problem, max_nuisance=None), gap=gap, time_limit=clock.left / points)
         top = cheapest.require().nuisance
-        bottom = least_nuisance(problem, time_limit=clock.left / 2) * (1 + 1e-9)
+        bottom = solve(measuring(problem), gap=0, time_limit=clock.left / 2).require().nuisance
         caps = np.linspace(bottom, top, int(points)).tolist() if bottom < top * (1 - 1e-7) else [top]
         known[top] = cheapest
     caps = tuple(caps)
