@@ -121,6 +121,11 @@ def _times(game: Game, until: float | None, times: int | ArrayLike) -> np.ndarra
     return grid
 
 
+def _check_tolerance(tolerance: float) -> None:
+    if not 1e-14 <= tolerance <= 0.01:
+        raise InputError(f"`tolerance` is {tolerance:g}", "Give a number from 1e-14 to 0.01")
+
+
 def simulate(
     game: Game,
     start: ArrayLike | None = None,
@@ -147,6 +152,7 @@ def simulate(
     -------
     Trajectories
     """
+    _check_tolerance(tolerance)
     starts = read_states(game.rules, game.start if start is None else start)
     x, grid, legs = np.atleast_2d(starts).T, _times(game, until, times), own_legs(game)
     if x.size * len(grid) > MAX_OUTPUT:
@@ -230,6 +236,7 @@ def destinations(game: Game, start: ArrayLike | None = None, *, tolerance: float
         Shaped like `start`. A state within 1e-6 of a face is put on it. A trajectory that does not come to
         rest, such as a closed orbit, gives NaN.
     """
+    _check_tolerance(tolerance)
     starts = read_states(game.rules, game.start if start is None else start)
     x, legs = np.atleast_2d(starts).T, own_legs(game)
     return np.hstack([settle(legs, x[:, part], tolerance) for part in _chunks(x)]).T.reshape(starts.shape)

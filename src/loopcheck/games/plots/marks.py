@@ -37,7 +37,7 @@ def share_title(game: Game, share: str) -> str:
 
 def need(holds: bool, figure: str, what: str) -> None:
     if not holds:
-        raise InputError(f"{figure} needs {what}", "plot_series draws any game")
+        raise InputError(f"{figure} needs {what}", "`plot_series` draws any game")
 
 
 def orbits(game: Game, starts: Any, until: float | None) -> np.ndarray:
