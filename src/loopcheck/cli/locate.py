@@ -27,6 +27,11 @@ if TYPE_CHECKING:
 
 FILE = click.Path(path_type=Path)
 SITES: dict[str, Any] = {"nargs": 2, "multiple": True, "metavar": "TIER NAME"}
+NEEDS = {
+    "--priorities": ("--weigh-costs", "--score-sites"),
+    "--strength": ("--score-sites",),
+    "--tolerance": ("--audit",),
+}
 
 
 @click.command()
@@ -73,6 +78,7 @@ def command(
     """
     from loopcheck.location import audit_file
 
+    _refuse_idle_options(click.get_current_context())
     request = _request(path, options)
     if own:
         checked = audit_file(request.problem(), own, tolerance=tolerance, encoding=request.encoding)
@@ -96,6 +102,20 @@ def command(
         raise SystemExit(1)
 
 
+def _refuse_idle_options(context: click.Context) -> None:
+    """Refuse an option that would be ignored."""
+    given = {
+        option.opts[0]
+        for option in context.command.params
+        if context.get_parameter_source(str(option.name)) is click.core.ParameterSource.COMMANDLINE
+    }
+    for flag, needs in NEEDS.items():
+        if flag in given and given.isdisjoint(needs):
+            raise InputError(f"{flag} does nothing alone", f"Add {' or '.join(needs)}")
+    if {"--audit", "--frontier"} <= given:
+        raise InputError("--audit solves nothing, so it cannot trace a --frontier", "Keep one")
+
+
 def _request(path: Path, options: dict[str, Any]) -> Request:
     from loopcheck.location.request import Request
 
@@ -104,11 +124,11 @@ def _request(path: Path, options: dict[str, Any]) -> Request:
         ("max_nuisance", options["max_nuisance"]),
         ("single_source", options["single_source"] or None),
     ):
-        if value is not None and parameters.setdefault(name, value) != value:
-            raise InputError(f"--{name.replace('_', '-')} and -p {name} disagree", "Keep one")
+        if value is not None:
+            if name in parameters and parameters[name] != value:
+                raise InputError(f"--{name.replace('_', '-')} and -p {name} disagree", "Keep one")
+            parameters[name] = value
     steered = options["weigh_costs"] or options["score_sites"]
-    if options["priorities"] and not steered:
-        raise InputError("--priorities does nothing alone", "Add --weigh-costs, --score-sites TIER, or both")
     return Request(
         str(path),
         sources=options["sources"] and str(options["sources"]),

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from loopcheck.errors import InputError
-from loopcheck.location.parts import Array, numbers
+from loopcheck.location.parts import Array, matrix, numbers
 
 MOST_ASSIGNMENTS = 20_000_000
 
@@ -114,9 +114,7 @@ def best_allocation(
 def _checked(
     supply: ArrayLike, transport: ArrayLike, storage: ArrayLike, power: float
 ) -> tuple[Array, Array, Array]:
-    unit = np.asarray(transport, dtype=float)
-    if unit.ndim != 2 or not unit.size or not np.isfinite(unit).all():
-        raise InputError("transport must be finite, with a row for each source and a column for each depot.")
+    unit = matrix(transport, "transport must be finite: a row for each source and a column for each depot.")
     if not 0 < power <= 1:
         raise InputError(f"power is {power:g}.", "Give a number above 0 and at most 1.")
     return numbers(supply, len(unit), "supply"), unit, numbers(storage, unit.shape[1], "storage")

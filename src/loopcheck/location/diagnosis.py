@@ -21,6 +21,10 @@ def _n(amount: float) -> str:
     return f"{amount:,.2f}".removesuffix(".00") if abs(amount) >= 1 else f"{amount:.3g}"
 
 
+def _short(kind: str, where: str, amount: float, cause: str, remedy: str = "") -> Shortfall:
+    return Shortfall(kind, where, float(amount), f"{cause}: {_n(amount)} short.{remedy}")
+
+
 def obvious_shortfalls(net: Network) -> list[Shortfall]:
     """Return the shortfalls that arithmetic alone shows."""
     problem = net.problem
@@ -33,27 +37,22 @@ def obvious_shortfalls(net: Network) -> list[Shortfall]:
 def _tier_shortfalls(tier: Tier, volume: float) -> Iterator[Shortfall]:
     name, forced, allowed = tier.name, tier.forced("open"), ~tier.forced("shut")
     if (short := tier.least - int(allowed.sum())) > 0:
-        message = (
-            f"Tier '{name}' must open {tier.least} sites, but only {allowed.sum()} may open: {short} short."
-        )
-        yield Shortfall("count", name, short, message)
-    capacity = float(tier.capacity[allowed].sum())
+        cause = f"Tier '{name}' must open {tier.least} sites, but only {allowed.sum()} may open"
+        yield _short("count", name, short, cause)
+    capacity, must_take = float(tier.capacity[allowed].sum()), f"Tier '{name}' must take {_n(volume)}"
     if volume > capacity * (1 + 1e-9):
         sites = "its sites" if allowed.all() else "the sites not forced shut"
-        message = f"Tier '{name}' must take {_n(volume)}, but {sites} hold {_n(capacity)}: {_n(volume - capacity)} short."
-        yield Shortfall("tier", name, volume - capacity, message)
+        yield _short("tier", name, volume - capacity, f"{must_take}, but {sites} hold {_n(capacity)}")
     elif tier.most is not None and (must := max(tier.least, int(forced.sum()))) > tier.most:
-        message = f"Tier '{name}' must open {must} sites, but its greatest count is {tier.most}: {must - tier.most} short."
-        yield Shortfall("count", name, must - tier.most, message)
+        cause = f"Tier '{name}' must open {must} sites, but its greatest count is {tier.most}"
+        yield _short("count", name, must - tier.most, cause)
     elif tier.most is not None:
         free, held = np.sort(tier.capacity[allowed & ~forced])[::-1], float(tier.capacity[forced].sum())
         capacity = held + float(free[: tier.most - forced.sum()].sum())
         if volume > capacity * (1 + 1e-9):
-            message = (
-                f"Tier '{name}' must take {_n(volume)}, but with a greatest count of {tier.most} it holds "
-                f"{_n(capacity)}: {_n(volume - capacity)} short. It needs {forced.sum() + fewest(free, volume - held)}."
-            )
-            yield Shortfall("tier", name, volume - capacity, message)
+            cause = f"{must_take}, but with a greatest count of {tier.most} it holds {_n(capacity)}"
+            need = forced.sum() + fewest(free, volume - held)
+            yield _short("tier", name, volume - capacity, cause, f" It needs a count of {need}.")
 
 
 def _source_shortfalls(problem: Problem, route: Route) -> Iterator[Shortfall]:
@@ -69,9 +68,7 @@ def _source_shortfalls(problem: Problem, route: Route) -> Iterator[Shortfall]:
             why = f"it may use one {tier.name} site, and the largest in reach holds {_n(reach[i])}"
         else:
             why = f"the {tier.name} sites in its reach hold {_n(reach[i])}"
-        yield Shortfall(
-            "source", name, short, f"Source '{name}' must send {_n(due[i])}, but {why}: {_n(short)} short."
-        )
+        yield _short("source", name, short, f"Source '{name}' must send {_n(due[i])}, but {why}")
 
 
 def measuring(problem: Problem, count: str | None = None) -> Problem:
@@ -105,14 +102,8 @@ def explain(problem: Problem, clock: Clock) -> list[Shortfall]:
             _least(measuring(uncapped.with_tier(tier.name, most=None), tier.name), clock)[0] - 1e-6
         )
         if tier.most is not None and tier.most < need < np.inf:
-            message = (
-                f"Tier '{tier.name}' needs at least {need:g} sites, but its greatest count is {tier.most}"
-            )
-            return [
-                Shortfall(
-                    "count", tier.name, float(need - tier.most), f"{message}: {need - tier.most:g} short."
-                )
-            ]
+            cause = f"Tier '{tier.name}' needs at least {need:g} sites, but its greatest count is {tier.most}"
+            return [_short("count", tier.name, need - tier.most, cause)]
     return _uncollected(uncapped, clock, "with the greatest counts of the tiers")
 
 

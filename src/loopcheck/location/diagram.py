@@ -83,7 +83,7 @@ def _arrange(
     height: dict[Node, float],
     tiers: list[str],
 ) -> dict[Node, float]:
-    """Return the top of each node, with each one near the mean of its neighbours so that few ribbons cross."""
+    """Return the top of each node, each near the mean of its neighbours so that few ribbons cross."""
     top: dict[Node, float] = {}
 
     def stack(column: list[Node]) -> None:
@@ -104,5 +104,5 @@ def _arrange(
         stack(column)
     for own, order in [(0, columns[::-1]), (1, columns), (0, columns[::-1])]:
         for column in order:
-            stack(sorted(column, key=lambda node: near(node, own)))  # noqa: B023
+            stack(sorted(column, key=lambda node: near(node, own)))
     return top

@@ -69,7 +69,7 @@ class Geography:
         return self.square.values[np.ix_(rows, columns)]
 
     def _note_blanks(self, square: Square, rows: list[int], columns: list[int]) -> None:
-        """Point out, once, a blank that was probably not meant as no link: on the diagonal, or in half a table."""
+        """Point out, once, blanks that may not mean no link: on the diagonal, or in half the table."""
         if self.notes or square.rows != square.columns:
             return
         blank = np.isnan(square.values)
@@ -81,7 +81,7 @@ class Geography:
             )
         if blank[upper].all() != blank.T[upper].all():
             self.notes.append(
-                "One triangle of the distances is blank, so every link runs one way only, from row to column. "
+                "One triangle of the distances is blank, so links run one way only, from row to column. "
                 "Fill in both for two-way roads."
             )
 

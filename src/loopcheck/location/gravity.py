@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from loopcheck.errors import InputError, SolveError
-from loopcheck.location.parts import Array, numbers
+from loopcheck.location.parts import Array, matrix, numbers
 
 STEPS = 10_000
 
@@ -67,9 +67,9 @@ def centre_of_gravity(
     SolveError
         If the iteration does not converge.
     """
-    xy = np.asarray(points, dtype=float)
-    if xy.ndim != 2 or xy.shape[1] != 2 or not np.isfinite(xy).all():
-        raise InputError("The points must be rows of two finite coordinates.")
+    xy = matrix(points, complaint := "The points must be rows of two finite coordinates.")
+    if xy.shape[1] != 2:
+        raise InputError(complaint)
     weight = numbers(weights, len(xy), "A weight")
     if not weight.sum() > 0:
         raise InputError("No point has a weight above 0.")

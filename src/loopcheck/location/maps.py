@@ -36,8 +36,8 @@ def short(name: str) -> str:
 def plot_map(plan: Plan | Audit | Problem, ax: Axes | None = None, *, legend: bool = True) -> Axes:
     """Draw the sources, the open sites and the flows; for a `Problem`, the candidate sites.
 
-    A line has the colour of the tier that receives, and a width that grows with the amount. Where tiers share a
-    place, their outlines nest. Without coordinates, the positions are a sketch that roughly keeps the distances.
+    A line has the colour of the tier that receives, and a width that grows with the amount. Where tiers
+    share a place, their outlines nest. Without coordinates, the positions are a sketch from the distances.
     """
     checked = None if isinstance(plan, Problem) else audit_of(plan)
     problem = plan if isinstance(plan, Problem) else plan.problem
@@ -45,6 +45,9 @@ def plot_map(plan: Plan | Audit | Problem, ax: Axes | None = None, *, legend: bo
     sites = [name for tier in problem.tiers for name in tier.sites]
     mapped = all(name in problem.places for name in (*problem.sources, *sites))
     at = dict(problem.places) if mapped else sketch(problem)
+    if mapped and problem.geographic:  # keep a district that lies across the date line in one piece
+        home = at[problem.sources[0]][0]
+        at = {name: (lon - 360 * round((lon - home) / 360), lat) for name, (lon, lat) in at.items()}
     chosen = checked.open if checked else {tier.name: tier.sites for tier in problem.tiers}
     if checked:
         _draw_flows(ax, checked, at)

@@ -13,7 +13,7 @@ import scipy.sparse as sp
 
 from loopcheck.errors import SolveError
 from loopcheck.location.network import Index, Mask, Network
-from loopcheck.location.parts import Array
+from loopcheck.location.parts import Array, numbers
 
 FEASIBLE = 2  # HiGHS's primal_solution_status. Without a solution CVXPY still reports zeros.
 
@@ -26,7 +26,7 @@ class Clock:
 
     @classmethod
     def after(cls, seconds: float) -> Clock:
-        return cls(time.monotonic() + seconds)
+        return cls(time.monotonic() + numbers(seconds, 1, "The time limit", unlimited=True).item())
 
     @property
     def left(self) -> float:
@@ -129,7 +129,7 @@ def branch(
 ) -> tuple[tuple[Array, Array] | None, float]:
     """Run branch and bound with the sites held between `low` and `high`, from the open sites `start`.
 
-    Returns the best open sites and amounts on links, if any, and a bound that holds between these limits only.
+    Returns the best open sites and amounts on links, if any, and a bound that holds only in these limits.
     """
     columns = np.flatnonzero(net.usable(high))
     if not len(columns):

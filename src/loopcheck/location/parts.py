@@ -35,6 +35,17 @@ def numbers(values: Any, size: int, what: str, *, signed: bool = False, unlimite
     return array
 
 
+def matrix(values: Any, complaint: str) -> Array:
+    """Return a table of finite numbers, with at least one in it."""
+    try:
+        array = np.asarray(values, dtype=float)
+    except (TypeError, ValueError):
+        raise InputError(complaint) from None
+    if array.ndim != 2 or not array.size or not np.isfinite(array).all():
+        raise InputError(complaint)
+    return array
+
+
 def whole(value: Any, what: str) -> int:
     """Return a checked count."""
     (count,) = numbers(value, 1, what)

@@ -40,7 +40,7 @@ def weigh_costs(
         totals[term] = totals.get(term, 0) + numbers(priorities[name], 1, f"The priority of {name}")[0]
     for term in TERMS:
         if not totals.get(term):
-            remedy = f"Give one to the name '{term} cost', or say in a table 'terms' (name, term) which names mean it."
+            remedy = f"Give one to the name '{term} cost', or add a table 'terms' (name, term)."
             raise InputError(f"The {term} cost has no priority above 0.", remedy)
     weights = tuple(len(TERMS) * totals[term] / sum(totals.values()) for term in TERMS)
     listing = ", ".join(f"{term} {weight:.3f}" for term, weight in zip(TERMS, weights, strict=True))

@@ -146,7 +146,7 @@ class Search:
                 self._offer(*found)
 
     def _settle(self, root: Relaxed) -> None:
-        """Try each site the other way from the best plan, and settle it if the bound then passes that plan."""
+        """Try each site the other way from the best plan, and settle it if the bound passes that plan."""
         tried = np.zeros(len(self.low), dtype=bool)
         settled = 0
         while self.best and root.open is not None and root.reduced is not None and not self.done:

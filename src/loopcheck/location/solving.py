@@ -46,10 +46,10 @@ def solve(problem: Problem, *, gap: float = GAP, time_limit: float = TIME_LIMIT)
         If rounding errors keep the solver from an answer that passes the audit.
     """
     gap = max(float(numbers(gap, 1, "The gap")[0]), FINEST_GAP)
-    (seconds,) = numbers(time_limit, 1, "The time limit", unlimited=True)
     if gap >= 1:
         raise InputError(f"The gap is {gap:g}.", "Give a fraction below 1, such as 0.01 for 1%.")
-    clock = Clock.after(seconds - min(0.05 * seconds, 2))  # HiGHS looks at its clock only now and then
+    clock = Clock.after(time_limit)
+    clock.end -= min(0.05 * clock.left, 2)  # HiGHS looks at its clock only now and then
     net = flatten(problem)
     if shortfalls := obvious_shortfalls(net):
         return _infeasible(problem, shortfalls)
@@ -97,7 +97,7 @@ def _plan(search: Search, gap: float) -> Plan:
 
 
 def _audited(net: Network, y: Array, amounts: Array) -> Audit:
-    """Clear the solver's noise from the flows, shut idle sites that nothing keeps open, and audit the result."""
+    """Clear the solver's noise from the flows, shut idle sites that nothing keeps open, and audit."""
     problem, links, starts = net.problem, net.links, offsets(net.problem)
     inflow, rows = np.zeros(len(y)), []
     for number, route in enumerate(problem.routes):

@@ -1,0 +1,126 @@
+"""Small random problems against a search of every set of sites, which reads the raw tables."""
+
+from dataclasses import replace
+from itertools import compress, product
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.optimize import linprog
+
+from loopcheck import location
+
+SHAPES = [
+    [("source", "a", 1)],
+    [("source", "a", 1), ("a", "b", 0.8)],
+    [("source", "a", 1), ("a", "b", 0.6), ("a", "c", 0.4)],
+    [("source", "a", 0.7), ("source", "b", 0.3), ("a", "b", 1)],
+    [("source", "a", 1), ("a", "b", 0.5), ("a", "c", 0.5), ("b", "c", 0.9)],
+]
+
+
+def random_tables(seed, features):
+    rng, names = np.random.default_rng(seed), list("PQRST")
+    shape = SHAPES[rng.integers(2 if "single" in features else len(SHAPES))]
+    sizes = {to: 3 if to == "a" else 2 for _, to, _ in shape}
+    supply = rng.integers(0, 30, 3 if "single" in features else 5)
+    sites = pd.DataFrame(
+        [(name, tier) for tier, size in sizes.items() for name in rng.choice(names, size, replace=False)],
+        columns=["name", "tier"],
+    )
+    count = len(sites)
+    sites = sites.assign(
+        fixed_cost=rng.integers(0, 200, count),
+        unit_cost=rng.integers(-3, 6, count),
+        capacity=np.where(
+            rng.random(count) < 0.25, np.nan, (rng.uniform(0.3, 1, count) * supply.sum()).round()
+        ),
+        nuisance=rng.integers(0, 5, count),
+        force=rng.choice(["", "open", "shut"], count, p=[0.7, 0.2, 0.1]) if "forced" in features else "",
+    )
+    routes = pd.DataFrame(shape, columns=["from", "to", "share"]).assign(rate=rng.uniform(0, 1, len(shape)))
+    if "single" in features:
+        routes["single"] = ["yes", rng.choice(["yes", "no"])][: len(shape)]
+    distances = pd.DataFrame(rng.uniform(0, 20, (5, 5)), names, names)
+    tables = {
+        "sources": pd.DataFrame({"name": names[: len(supply)], "supply": supply}),
+        "sites": sites,
+        "routes": routes,
+        "distances": distances.mask(rng.random((5, 5)) < 0.2 * ("blanks" in features)),
+    }
+    if "counts" in features:
+        least, most = rng.choice([0, 1, 2], len(sizes)), rng.choice([1, 2, 2, 3, np.nan], len(sizes))
+        tables["tiers"] = pd.DataFrame({"name": list(sizes), "least": least, "most": most})
+    return tables, rng.uniform(1, 3) * len(sizes) * supply.sum() if "cap" in features else None
+
+
+def least_flow_cost(tables, chosen, cap):
+    """Solve a linear programme for each way to give every single-sourced sender one link."""
+    senders = [("source", *row) for row in tables["sources"].itertuples(index=False)]
+    senders += [(site.tier, site.name, 0) for site in chosen]
+    duties, arcs, options = [], [], []
+    for route in tables["routes"].to_dict("records"):
+        for tier, name, supply in (each for each in senders if each[0] == route["from"]):
+            reach = [(s, tables["distances"].at[name, s.name]) for s in chosen if s.tier == route["to"]]
+            own = [(len(duties), s, route["rate"] * d + s.unit_cost) for s, d in reach if not np.isnan(d)]
+            numbers = range(len(arcs), len(arcs) + len(own))
+            options.append([[k] for k in numbers] if route.get("single") == "yes" and own else [numbers])
+            duties.append(((tier, name), route["share"], route["share"] * supply))
+            arcs += own
+    due = [amount for *_, amount in duties]
+    if not arcs:
+        return np.inf if any(due) else 0
+    balance = [
+        [(duty == k) - share * ((site.tier, site.name) == sender) for duty, site, _ in arcs]
+        for k, (sender, share, _) in enumerate(duties)
+    ]
+    loads = [[site is to for _, to, _ in arcs] for site in chosen] + [[to.nuisance for _, to, _ in arcs]]
+    limits = np.nan_to_num(np.array([*(site.capacity for site in chosen), cap], dtype=float), nan=1e6)
+    best = np.inf
+    for choice in product(*options):
+        bounds = [(0, None if any(k in own for own in choice) else 0) for k in range(len(arcs))]
+        result = linprog([price for *_, price in arcs], loads, limits, balance, due, bounds)
+        best = min(best, result.fun) if result.success else best
+    return best
+
+
+def enumerated(tables, cap):
+    sites, best = list(tables["sites"].itertuples()), np.inf
+    counts = list(tables["tiers"].itertuples()) if "tiers" in tables else []
+    for mask in product(*({"": (0, 1), "open": (1,), "shut": (0,)}[site.force] for site in sites)):
+        chosen = list(compress(sites, mask))
+        tiers = [site.tier for site in chosen]
+        if not any(tiers.count(c.name) < c.least or tiers.count(c.name) > c.most for c in counts):
+            best = min(best, sum(site.fixed_cost for site in chosen) + least_flow_cost(tables, chosen, cap))
+    return best
+
+
+def agree(seed, features):
+    tables, cap = random_tables(seed, features)
+    plan = location.solve(replace(location.build_problem(**tables), max_nuisance=cap), gap=0)
+    best = enumerated(tables, cap)
+    if best == np.inf:
+        assert plan.status == "infeasible"
+        assert plan.shortfalls
+        assert all(each.amount > 0 for each in plan.shortfalls)
+    else:
+        assert plan.status == "optimal"
+        assert plan.cost == pytest.approx(best, rel=1e-6, abs=1e-6)
+        assert plan.bound <= best + 1e-6
+    return plan.found
+
+
+FEATURES = ["forced", "counts", "single", "cap", "blanks"]
+
+
+@pytest.mark.parametrize("feature", ["none", *FEATURES])
+def test_each_feature_alone(feature):
+    assert sum(agree(seed, {feature}) for seed in range(12)) >= 4
+
+
+@settings(max_examples=80)
+@given(st.integers(0, 2**32), st.sets(st.sampled_from(FEATURES), min_size=2))
+def test_features_together(seed, features):
+    agree(seed, features)
