@@ -2,7 +2,7 @@ format: 1
 claims:
   - id: agri-equations-1-3
     where: Equations (1) to (3)
-    says: These are the reprocessor's expected payoffs from optimising, from refusing and on average.
+    says: The reprocessor's expected payoffs follow from Table 2.
     printed: 3 formulas, for U_1m, U_1n, U_1
     computed: identical to those derived
     verdict: reproduced
@@ -12,7 +12,7 @@ claims:
     why: Each printed side, less the one derived from Table 2, simplifies to zero.
   - id: agri-equation-4
     where: Equation (4)
-    says: This is how the share of reprocessors who optimise changes.
+    says: The reprocessors' replicator equation follows from those payoffs.
     printed: 2 formulas, for F_x
     computed: identical to those derived
     verdict: reproduced
@@ -22,7 +22,7 @@ claims:
     why: Both printed forms equal the replicator equation derived from Table 2.
   - id: agri-equations-5-7
     where: Equations (5) to (7)
-    says: These are the recycler's expected payoffs from optimising, from refusing and on average.
+    says: The recycler's expected payoffs follow from Table 2.
     printed: 3 formulas, for U_2r, U_2n, U_2
     computed: identical to those derived
     verdict: reproduced
@@ -33,7 +33,7 @@ claims:
       $S_0$.
   - id: agri-equation-8
     where: Equation (8)
-    says: This is how the share of recyclers who optimise changes.
+    says: The recyclers' replicator equation follows from those payoffs.
     printed: 3 formulas, for F_y
     computed: identical to those derived
     verdict: reproduced
@@ -53,7 +53,7 @@ claims:
     why: Both rows equal the derived ones.
   - id: agri-equation-10
     where: Equation (10)
-    says: This is the Jacobian without subsidy.
+    says: The Jacobian without subsidy is the derivative of equation (9).
     printed: 4 formulas, for J_11, J_12, J_21, J_22
     computed: different for J_11, J_22; the same once brackets are added
     verdict: reproduced-with-changes
@@ -75,7 +75,7 @@ claims:
     why: Both rows equal the replicator equations derived from Table 3.
   - id: agri-equation-12
     where: Equation (12)
-    says: This is the Jacobian with subsidy.
+    says: The Jacobian with subsidy is the derivative of equation (11).
     printed: 4 formulas, for J_11, J_12, J_21, J_22
     computed: different for J_11, J_22; the same once brackets are added
     verdict: reproduced-with-changes

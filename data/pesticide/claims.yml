@@ -243,7 +243,7 @@ claims:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
-    why: The paper is too modest. With twelve areas, branch and bound finishes, and its bound proves that no 
+    why: Large cases can be too hard. But with twelve areas, branch and bound finishes, and its bound proves that no 
       plan is cheaper.
   - id: pesticide-recycling-sites
     where: Section 3.2 and Figure 9

@@ -191,7 +191,7 @@ claims:
       nothing better. A retailer's problem is concave.
   - id: subsidy-table-3
     where: Table 3
-    says: These are the equilibria when each subsidy is paid alone, at rates 1 to 9.
+    says: The table lists the equilibria when each subsidy is paid alone, at rates 1 to 9.
     printed: 162 cells; the first is 7.8650
     computed: 0 agree; the first is 10.1693
     verdict: not-reproduced

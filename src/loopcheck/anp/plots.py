@@ -64,7 +64,7 @@ def plot_supermatrix(matrix: pd.DataFrame, ax: Axes | None = None) -> Axes:
     from loopcheck import style
 
     ax = style.axes(ax, size=(6.8, 5.6))
-    image = ax.imshow(np.ma.masked_equal(matrix.to_numpy(), 0), cmap="cividis_r", vmin=0)
+    image = ax.imshow(np.ma.masked_equal(matrix.to_numpy(), 0), cmap=style.SHADES, vmin=0)
     names = [_short(name) for name in matrix.index] if len(matrix) <= 30 else []
     ax.set_xticks(range(len(names)), names, rotation=55, ha="right", rotation_mode="anchor", size=8)
     ax.set_yticks(range(len(names)), names, size=8)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MAX_ROWS = 300
+_UNSCROLLED_ROWS = 20
 BADGES = (
     *("reproduced", "reproduced-with-changes", "not-reproduced", "inconsistent", "not-checkable"),
     *("published", "assumed"),
@@ -78,6 +79,9 @@ def table_html(frame: pd.DataFrame, digits: int | Mapping[str, int] = 4, *, mark
         for row in shown.itertuples(index=False)
     ]
     body = "\n".join(f"<tr>{row}</tr>" for row in rows)
-    more = f"<p>The first {MAX_ROWS} of {len(frame):,} rows.</p>" if len(frame) > MAX_ROWS else ""
     table = f"<table><thead><tr>{head}</tr></thead>\n<tbody>\n{body}\n</tbody></table>"
-    return f'<div class="lc-table" tabindex="0">{table}</div>{more}'
+    if len(frame) <= _UNSCROLLED_ROWS:
+        return f'<div class="lc-table" tabindex="0">{table}</div>'
+    count = f"The first {MAX_ROWS} of {len(frame):,}" if len(frame) > MAX_ROWS else len(frame)
+    hint = f'<p class="lc-rows">{count} rows, which scroll.</p>'
+    return f'<div class="lc-table lc-long" tabindex="0">{table}</div>{hint}'

@@ -14,9 +14,10 @@ from loopcheck.show.emit import emit
 
 def _card(entry: Entry, verdict: str, body: str) -> str:
     head = f"{badge(verdict) if verdict else ''}<span>{escape(entry.where)}</span><span>{entry.id}</span>"
+    says = markdown_html(entry.says, inline=True)
     return (
         f'<div class="lc-claim lc-{verdict}" id="{entry.id}">\n<div class="lc-claim-head">{head}</div>\n'
-        f'<p class="lc-claim-says">{markdown_html(entry.says, inline=True)}</p>\n{body}\n</div>'
+        f'<p class="lc-claim-says"><small>The paper:</small> {says}</p>\n{body}\n</div>'
     )
 
 

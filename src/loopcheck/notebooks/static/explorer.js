@@ -19,10 +19,10 @@ for (const root of document.querySelectorAll(".lc-explorer")) {
 
   const look = {
     height: 340,
-    margin: { l: 55, r: 15, t: 40, b: 45 },
+    margin: { l: 50, r: 8, t: 40, b: 45 },
     font: { family: "system-ui, sans-serif", size: 12, color: "#22262B" },
     colorway: ["#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"],
-    legend: { orientation: "h", y: -0.25, yanchor: "top" },
+    legend: { orientation: "h", yref: "container", y: 0, yanchor: "bottom" },
     dragmode: false,
   };
 
@@ -35,6 +35,7 @@ for (const root of document.querySelectorAll(".lc-explorer")) {
     panels.forEach((panel, index) => {
       const layout = structuredClone({ ...look, ...layouts[index] });
       layout.title = { font: { size: 14 }, x: 0.02, ...layout.title };
+      for (const axis of [layout.xaxis, layout.yaxis]) if (axis?.title) axis.title.standoff = 6;
       Plotly.react(panel, structuredClone(frame.traces[index]), layout, { responsive: true, displayModeBar: false });
     });
   }

@@ -21,7 +21,7 @@ def plot_phases(game: games.Game, ax: Axes | None = None) -> Axes:
 
 def describe_phases(game: games.Game) -> str:
     """Say what kind each equilibrium is."""
-    kinds = games.find_equilibria(game).to_frame().groupby("kind", sort=False)["point"].agg(" and ".join)
+    kinds = games.find_equilibria(game).to_frame().groupby("kind", sort=False)["point"].agg(", ".join)
     return " ".join(f"{kind.capitalize()}: {points}." for kind, points in kinds.items())
 
 
@@ -57,10 +57,14 @@ def plot_growth(sweep: pd.DataFrame, study: Study, ax: Axes | None = None) -> Ax
     ax = games.plot_outcomes(sweep, "gamma", "theta", ax=style.axes(ax, size=(6, 4.6)))
     if legend := ax.get_legend():
         legend.remove()
+    for mesh in ax.collections:
+        mesh.set_alpha(0.45)  # pale enough to write on
     for corners, cells in sweep.groupby("stable_corners"):
         narrow = np.ptp(cells["gamma"]) < 0.1
-        place = cells["gamma"].mean(), cells["theta"].quantile(0.3)
-        ax.text(*place, str(corners).replace(";", " and"), ha="center", va="center", rotation=90 * narrow)
+        level = 0.2 if corners in ("(0, 0)", "(1, 0)") else 0.75  # clear of the simulations
+        place = cells["gamma"].median(), cells["theta"].quantile(level)
+        words = str(corners).replace(";", " and")
+        ax.text(*place, words, ha="center", va="center", rotation=90 * narrow, fontweight="bold")
     for number in (1, 2, 3):
         values = study.game(number).values()
         point = float(values["gamma"]), float(values["theta"])

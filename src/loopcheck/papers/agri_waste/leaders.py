@@ -76,6 +76,6 @@ class Race:
 
     @property
     def on_diagonal(self) -> list[str]:
-        """Who can be first when the two shares start equal and unsettled."""
+        """Who can be first from equal, unsettled shares. A dead heat counts only if every race is one."""
         equal = self.grid[(self.grid["x"] == self.grid["y"]) & (self.grid["x"] < number(self.settled))]
-        return sorted(set(equal["first"]))
+        return sorted(set(equal["first"]) - {"neither"}) or ["neither"]

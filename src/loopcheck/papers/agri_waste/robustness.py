@@ -2,9 +2,8 @@
 
 import pandas as pd
 import sympy
-from matplotlib.axes import Axes
 
-from loopcheck import games, style
+from loopcheck import games
 from loopcheck.papers.agri_waste.signs import eigenvalues
 
 
@@ -43,18 +42,3 @@ def conclusions(game: games.Game, sweep: pd.DataFrame) -> pd.DataFrame:
     ]
     rows = [(source, statement, held.mean(), len(held)) for source, statement, held in tests]
     return pd.DataFrame(rows, columns=["source", "statement", "share", "draws"])
-
-
-def plot_conclusions(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Draw the table of `conclusions` as bars."""
-    ax = style.axes(ax, size=(6.4, 4.2))
-    rows, percent = range(len(table)), 100 * table["share"]
-    ax.barh(rows, 100, height=0.36, color="#EDEEF0")
-    ax.barh(rows, percent, height=0.36, color=style.BLUE)
-    for row, source, statement, share in zip(rows, table["source"], table["statement"], percent, strict=True):
-        ax.text(0, row - 0.24, f"{source}. {statement}", va="bottom")
-        ax.text(101.5, row, f"{share:.0f}%", va="center", fontweight="bold")
-    ax.set(xlim=(0, 100), ylim=(len(table) - 0.55, -0.7), yticks=[])
-    ax.set_xlabel("draws in which it holds (%), over an assumed range")
-    ax.spines["left"].set_visible(False)
-    return ax

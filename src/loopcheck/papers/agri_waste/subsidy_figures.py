@@ -33,7 +33,8 @@ def plot_polygon(policy: Policy, ax: Axes | None = None) -> Axes:
 def plot_basin_growth(sweep: pd.DataFrame, policy: Policy, ax: Axes | None = None) -> Axes:
     """Draw the basin of (1, 1) against the subsidy, with the two thresholds."""
     ax = style.axes(ax, size=(6.2, 3.6))
-    ax.plot(sweep["S_y"], 100 * sweep["basin_11"], marker="o", markersize=3)
+    for _, part in sweep.groupby(sweep["S_y"] > policy.sure + 1e-9):  # the share may jump there
+        ax.plot(part["S_y"], 100 * part["basin_11"], marker="o", markersize=3, color=style.BLUE)
     for subsidy, label, dashes in (
         (policy.least, "tips the assumed start", "--"),
         (policy.sure, "tips every start", ":"),

@@ -16,7 +16,7 @@ from loopcheck.style import BLUE, GREEN, GREY, INK, ORANGE, RED
 
 @dataclass(frozen=True)
 class Diagram:
-    """Boxes, as ``name: (x, y, colour)``, and arrows, as ``(from, to, label, bend)``. Positions are inches."""
+    """Boxes, as ``name: (x, y, colour)``, and arrows, as ``(from, to, label, bend)``. In inches."""
 
     size: tuple[float, float]
     boxes: Mapping[str, tuple[float, float, str]]

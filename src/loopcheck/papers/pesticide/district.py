@@ -13,7 +13,6 @@ from loopcheck.errors import InputError
 from loopcheck.inputs.documents import Schema, read_document
 from loopcheck.papers.pesticide.printed import SENDERS, TIERS, Printed
 
-
 GAP = 1e-7  # tight enough that every machine finds the same plan
 
 

@@ -11,7 +11,6 @@ from loopcheck.style import BLUE, GREY, RED
 
 _SYMBOLS = {"o": "circle", "s": "square", "^": "triangle-up", "X": "x"}
 _DASHES = {"-": "solid", "--": "dash", ":": "dot"}
-_LEGEND = {"orientation": "h", "y": -0.2}
 
 
 def _trace(points: Sequence[Sequence[Any]], mode: str, **more: Any) -> dict[str, Any]:
@@ -42,7 +41,8 @@ def _map(problem: location.Problem, plan: location.Plan) -> dict[str, Any]:
     layout = {
         "xaxis": axis | {"title": {"text": "km east (assumed)"}},
         "yaxis": axis | {"title": {"text": "km north (assumed)"}, "scaleanchor": "x"},
-        "legend": _LEGEND,
+        "title": {"text": "The plan"},
+        "height": 440,
     }
     return {"data": [*lines, areas, *sites], "layout": layout}
 
@@ -62,6 +62,10 @@ def draw(
     titles = {"xaxis": {"title": {"text": "Nuisance"}}, "yaxis": {"title": {"text": "Cost (hauls)"}}}
     sentence = (
         f"Processing at {', '.join(plan.open['processing'])}. The plan costs {plan.cost:,.0f} hauls, "
-        f"{max(plan.cost / first.cost - 1, 0):.1%} more than the cheapest, and its nuisance is {plan.nuisance:,.0f}."
+        f"{max(plan.cost / first.cost - 1, 0):.1%} more than the cheapest, "
+        f"and its nuisance is {plan.nuisance:,.0f}."
     )
-    return [_map(problem, plan), {"data": curve, "layout": titles | {"legend": _LEGEND}}], sentence
+    return [
+        _map(problem, plan),
+        {"data": curve, "layout": titles | {"title": {"text": "The menu"}, "height": 440}},
+    ], sentence

@@ -14,7 +14,7 @@ SLIDERS = {
     "theta": "Carbon subsidy θ",
     "beta_m": "Remanufacturing subsidy βm",
     "beta_d": "Consumer subsidy βd",
-    "alpha": "Cost of abatement α (0.5 published, 300 assumed)",
+    "alpha": "Cost of abatement α (300 is assumed)",
 }
 _PANELS = (  # title, unit, colour, and the bars
     (
@@ -25,10 +25,10 @@ _PANELS = (  # title, unit, colour, and the bars
     ),
     ("Emissions", "CO₂e", style.GREEN, {"emissions": "both manufacturers"}),
     (
-        "Profit",
+        "Profit of one firm",
         "money",
         style.ORANGE,
-        {"manufacturer_profit": "a manufacturer", "retailer_profit": "a retailer"},
+        {"manufacturer_profit": "maker", "retailer_profit": "retailer"},
     ),
 )
 COLUMNS = [*SLIDERS, *(name for *_, bars in _PANELS for name in bars), "recycling_rate", "outlay"]

@@ -146,17 +146,3 @@ def plot_frontier(frontier: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.set_xlim(right=1.35 * frontier["returns gained"].max())
     ax.set(xlabel="Returns gained (units)", ylabel="Emissions cut (CO₂e)")
     return ax
-
-
-def plot_shares(shares: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Draw a bar for each conclusion, with its words above it so that it reads on a phone."""
-    ax = style.axes(ax, size=(5.6, 4.6))
-    ax.barh(shares.index, 100, height=0.35, color="#E3E5E8")
-    ax.barh(shares.index, 100 * shares["share"], height=0.35, color=style.BLUE)
-    for row, (words, share) in enumerate(shares.itertuples(index=False)):
-        ax.text(0, row - 0.23, words, va="bottom")
-        ax.text(101.5, row, f"{share:.0%}", va="center")
-    ax.set(xlim=(0, 110), ylim=(len(shares) - 0.5, -0.8), yticks=[])
-    ax.set_xlabel("Share of the assumed economies in which it holds (%)")
-    ax.spines["left"].set_visible(False)
-    return ax

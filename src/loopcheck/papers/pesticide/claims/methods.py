@@ -47,7 +47,8 @@ def heuristic(study: Study) -> Finding:
     excess = study.simple.shortfalls["excess (%)"]
     return Finding(
         "the optimum is not guaranteed",
-        f"assumed costs: it misses in {(excess > 0).sum()} of {len(excess)} cases, by up to {excess.max():.1f}%",
+        f"assumed costs: it misses in {(excess > 0).sum()} of {len(excess)} cases, "
+        f"by up to {excess.max():.1f}%",
         holds(excess.max() > 0, otherwise=Verdict.NOT_CHECKABLE),
     )
 
@@ -92,6 +93,7 @@ def linear(study: Study) -> Finding:
     )
     return Finding(
         "linear in the flows X and the choices Y",
-        f"degree {degree}; in our plan the nuisance is {product:.0f} with Y_c and {plan.nuisance:.0f} without",
+        f"degree {degree}; in our plan the nuisance is {product:.0f} with Y_c and "
+        f"{plan.nuisance:.0f} without",
         holds(degree == 1, with_changes=bool(np.isclose(product, plan.nuisance))),
     )

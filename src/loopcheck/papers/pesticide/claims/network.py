@@ -24,7 +24,8 @@ def no_optimum(study: Study) -> Finding:
     plan = study.siting.capped
     return Finding(
         "only a relatively optimal plan can be had",
-        f"assumed district: a plan that costs {plan.require().cost:.0f}, and a proof that none is below {plan.bound:.0f}",
+        f"assumed district: a plan that costs {plan.require().cost:.0f}, "
+        f"and a proof that none is below {plan.bound:.0f}",
         holds(plan.status != "optimal"),
     )
 

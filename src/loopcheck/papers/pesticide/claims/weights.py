@@ -44,7 +44,8 @@ def weighted_columns(study: Study) -> Finding:
     whole, rescaled = (abs(sums - 1) < EXACT for sums in (plain, study.ranking.result.weighted.sum()))
     return Finding(
         "each column of the product sums to 1",
-        f"assumed network: {whole.sum()} of {len(whole)} do (least {plain.min():.3f}); {rescaled.sum()} once rescaled",
+        f"assumed network: {whole.sum()} of {len(whole)} do (least {plain.min():.3f}); "
+        f"{rescaled.sum()} once rescaled",
         holds(whole.all(), with_changes=rescaled.all()),
     )
 

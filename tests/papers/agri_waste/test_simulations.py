@@ -1,0 +1,81 @@
+"""The five simulations, against values worked out independently."""
+
+from fractions import Fraction
+
+import pytest
+
+from loopcheck import games
+from loopcheck.errors import InputError
+from loopcheck.inputs.documents import peek
+from loopcheck.papers import data_folder
+from loopcheck.papers.agri_waste import CLAIMS, Study, signs
+
+
+@pytest.mark.parametrize(
+    ("number", "a_b_c_e", "at_5", "end"),
+    [
+        (1, "-0.5 0.6 -0.2 0.3", (0.242131, 0.390815), (0, 0)),
+        (2, "-0.5 0.6 0.25 0.3", (0.408912, 0.869547), (1, 1)),
+        (3, "0.3 0.6 -0.35 0.3", (0.939542, 0.357463), (1, 0)),
+        (4, "0.3 0.8 0.25 0.3", (0.988700, 0.923889), (1, 1)),
+        (5, "0.5 0.6 0.8 0.3", (0.993886, 0.994928), (1, 1)),
+    ],
+)
+def test_independent_values(study, number, a_b_c_e, at_5, end):
+    game = study.game(number)
+    assert list(signs.numbers(game).values()) == list(map(Fraction, a_b_c_e.split()))
+    assert games.simulate(game, until=5).final == pytest.approx(at_5, abs=5e-7)
+    assert (games.destinations(game) == end).all()
+
+
+def test_simulation_1_has_two_futures(study):
+    assert {each.point for each in games.find_equilibria(study.game(1)).stable} == {(0, 0), (1, 1)}
+    assert study.policy.saddle(0) == pytest.approx((2 / 3, 5 / 6))
+
+
+def test_restoring_the_standing_subsidy():
+    numbers = signs.numbers(Study(restore_s0=True).game(1))
+    assert (numbers["c"], numbers["e"]) == (Fraction("-0.7"), Fraction("0.8"))
+
+
+def test_the_table_of_cases_agrees_with_each_simulation(study):
+    for number in study.published.values:
+        a, b, c, e = signs.numbers(study.game(number)).values()
+        pattern = tuple("+" if gain > 0 else "-" for gain in (a, a + b, c, c + e))
+        row = study.signs.cases.set_index(list(signs.GAINS)).loc[pattern]
+        kinds = {each.label: each.kind for each in games.find_equilibria(study.game(number))}
+        assert row.to_dict() == {corner: kinds[corner] for corner in row.index}
+
+
+@pytest.mark.parametrize(
+    ("claim", "inputs", "verdict"),
+    [
+        ("simulation-2", {"changes": {"gamma": 0.04}}, "reproduced"),
+        ("simulation-2-condition", {"changes": {"gamma": 0.04}}, "reproduced"),
+        ("simulation-1", {"start": (0.9, 0.9)}, "not-reproduced"),
+        ("equation-8", {"restore_s0": True}, "not-reproduced"),
+        ("fixed-subsidy", {"restore_s0": True}, "reproduced"),
+        ("withdrawal", {"changes": {"C_m": 1.2}}, "not-reproduced"),
+    ],
+)
+def test_verdicts_follow_the_inputs(study, claim, inputs, verdict):
+    compute = CLAIMS.functions[f"agri-{claim}"]
+    assert compute(study).verdict != verdict
+    assert compute(Study(**inputs)).verdict == verdict
+
+
+def test_the_sweeps_solve_the_published_game(study):
+    typed = peek(data_folder("agri_waste") / "assumed" / "game.yml")
+    assert typed["payoffs"] == study.published.table(3)["payoffs"]
+    game = games.load_game(data_folder("agri_waste") / "assumed" / "game.yml")
+    assert game.values() == {**study.game(1).values(), "S_y": 0}
+    ranges = peek(data_folder("agri_waste") / "sweeps" / "robustness.yml")["sample"]["ranges"]
+    assert {
+        name: (Fraction(str(ends["from"])), Fraction(str(ends["to"]))) for name, ends in ranges.items()
+    } == {name: (value / 2, 3 * value / 2) for name, value in study.published.values[1].items()}
+
+
+@pytest.mark.parametrize("inputs", [{"changes": {"gama": 1}}, {"start": (0.5, 2)}, {"restore_s0": "yes"}])
+def test_bad_inputs_are_refused(inputs):
+    with pytest.raises(InputError):
+        Study(**inputs).game(1)
