@@ -51,13 +51,13 @@ def test_json(game, table):
 
 
 def test_parameters_and_thresholds(game):
-    printed = json.loads(game(GAME, "-p", "C", 5, "-p", "until", 0, "--vary", "F", 0, 9, "--json").stdout)
+    printed = json.loads(game(GAME, "-p", "C", 7, "-p", "until", 0, "--vary", "F", 0, 5, "--json").stdout)
     assert [(each["point"], each["basin"]) for each in printed["equilibria"] if each["basin"]] == [
         ([0, 1], 1)
     ]
     assert printed["final"] == [0.5, 0.5]
     assert printed["thresholds"]["F"]["stable"] == [
-        {"corner": "(0, 1)", "strategies": "pollute, inspect", "above": 0, "below": 4}
+        {"corner": "(0, 1)", "strategies": "pollute, inspect", "above": 0, "below": 5}
     ]
 
 
@@ -138,6 +138,20 @@ def test_bad_options(game, options, words):
     assert words in result.stderr
 
 
+@pytest.mark.parametrize("advantage", ["y/(x + y)", "log(x)", "1/(1 - y)", "sqrt(x - 1/2)"])
+def test_a_payoff_that_is_undefined_at_a_corner(game, tmp_path, advantage):
+    for options in ([], ["--latex", tmp_path / "out.tex"]):
+        result = game(f"advantages:\n  x: {advantage}\n  y: 1", *options)
+        assert result.exit_code == 2
+        assert "no finite, real value at the corner" in result.stderr
+
+
+def test_a_start_can_be_varied(game):
+    printed = game("advantages: {x: 4*x - 1}", "--vary", "start_x", 0.1, 0.8, "--json").stdout
+    tip = {"value": pytest.approx(0.25), "below": "(0)", "above": "(1)"}
+    assert json.loads(printed)["thresholds"] == {"start_x": {"tipping": [tip]}}
+
+
 def test_size_limits():
     with pytest.raises(InputError, match="1,024 strategy profiles and 24 shares"):
         games.make_game({f"p{i}": ["a", "b"] for i in range(40)}, {"a": 1})
@@ -152,7 +166,20 @@ def test_shares_of_three_strategies_may_not_pass_one(rock_paper_scissors):
 
 def test_two_commands_lead_from_an_empty_folder_to_a_report(run, tmp_path):
     assert run("new", "game", tmp_path / "study").exit_code == 0
-    options = ["--vary", "S", 0, 1.5, "--vary", "C", 1, 2, "--end", "S", "--report", tmp_path / "out"]
+    options = [
+        "--vary",
+        "S",
+        0,
+        1.5,
+        "--vary",
+        "start_x",
+        0.1,
+        0.9,
+        "--end",
+        "S",
+        "--report",
+        tmp_path / "out",
+    ]
     assert run("game", tmp_path / "study" / "game.yml", *options).exit_code == 0
     left = {path.name for path in (tmp_path / "out").rglob("*")}
     assert {"index.html", "game.ipynb", "analysis.tex", "corners.tex", "cube.png", "ends-at.png"} <= left

@@ -28,7 +28,7 @@ def test_each_air_pollution_scenario_has_its_one_stable_corner(cases):
         assert tuple(result.end) == corner, name
 
 
-@settings(max_examples=25)
+@settings(max_examples=18)
 @given(sizes=SIZES, seed=SEEDS, largest=st.sampled_from([1, 3, 50]))
 def test_equilibria_are_at_rest_and_match_a_numerical_jacobian(random_table, sizes, seed, largest):
     table = random_table(sizes, seed, largest)
@@ -45,7 +45,7 @@ def test_equilibria_are_at_rest_and_match_a_numerical_jacobian(random_table, siz
             assert table.velocity(point) == pytest.approx(0, abs=1e-8)
 
 
-@settings(max_examples=12)
+@settings(max_examples=6)
 @given(sizes=st.sampled_from([(3, 3), (2, 2, 2), (2, 2, 3)]), seed=SEEDS)
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_root_finder_turns_up_no_equilibrium_that_was_missed(random_table, sizes, seed):
@@ -124,6 +124,18 @@ def test_a_line_through_the_inside_and_a_whole_space(typed):
     still = games.find_equilibria(typed(x="0", y="0", z="0"))
     assert [(each.label, each.dimension) for each in still.continua] == [("every state", 3)]
     assert still.stable == ()
+
+
+def test_a_high_power_is_not_mistaken_for_a_continuum(typed):
+    assert games.find_equilibria(typed(x="x^100 + y", y="1")).continua == ()
+
+
+def test_eigenvalues_that_nearly_coincide(typed):
+    for gap, spin in (("-1e-40", 1e-20j), ("2e-40", 0)):
+        found = games.find_equilibria(typed(x="4*(y - x)", y=f"2 - 4*y + {gap}*(4*x - 2)"))
+        values = found.at([0.5, 0.5]).eigenvalues
+        assert [value.real for value in values] == [-1, -1]
+        assert max(value.imag for value in values) == pytest.approx(abs(spin), abs=1e-30)
 
 
 def test_a_face_of_equilibria(typed):

@@ -49,6 +49,13 @@ def test_a_portrait_of_a_centre_or_a_continuum_shows_nothing_stable(typed):
     assert legend(games.plot_portrait(typed(x="0", y="0"), starts=[]))[0] == "continuum of equilibria"
 
 
+def test_a_fast_orbit_is_drawn_without_chords(typed):
+    ax = games.plot_portrait(typed(x="50*(2*y - 1)", y="50*(1 - 2*x)"), starts=[0.1, 0.5])
+    steps = np.abs(np.diff(line(ax, "trajectory").get_xydata(), axis=0))
+    assert steps.max() <= 0.05
+    assert steps.sum() > 4 * 0.8  # a whole turn
+
+
 def test_the_cube():
     ax = games.plot_cube(games.load_game(example("game")))
     assert {"towards (0, 0, 1)", "towards (1, 1, 0)"} <= set(legend(ax))

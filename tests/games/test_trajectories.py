@@ -7,7 +7,7 @@ from scipy.special import expit, logit
 from loopcheck import games
 from loopcheck.errors import InputError, SolveError
 
-SIZES = st.sampled_from([(2, 2), (2, 3), (4, 3), (2, 2, 2), (3, 2, 2), (2, 2, 2, 2)])
+SIZES = st.sampled_from([(2, 2), (2, 3), (4, 3), (2, 2, 2), (3, 2, 2), (2, 2, 2, 2), (3, 2, 3, 2)])
 SEEDS = st.integers(0, 10**6)
 
 
@@ -86,6 +86,19 @@ def test_a_subsidy_that_ends_or_tapers(typed, schedule, paid):
     game = typed({"S": 2, "T": 4.5}, x="S - 1").with_schedule({"S": schedule})
     run = games.simulate(game, [0.2], until=10, times=11)
     assert logit(run.states[:, 0]) == pytest.approx(logit(0.2) + paid(run.times) - run.times, abs=1e-8)
+
+
+def test_a_large_table_follows_a_schedule_and_a_grid(random_table):
+    table = random_table((2,) * 5, 0, 4)
+    rows = {
+        tuple("ab"[k] for k in profile): [f"k*({value})" for value in table.payoffs[profile]]
+        for profile in np.ndindex(table.sizes)
+    }
+    game = games.make_game({f"p{i}": ["a", "b"] for i in range(5)}, rows, {"k": 1}, until=1)
+    expected = table.integrate([0.5] * 5, [1, 2])  # k only rescales time
+    assert games.simulate(game.with_schedule({"k": "4*t"})).final == pytest.approx(expected[1], abs=1e-8)
+    finals = games.outcome_map(game, {"k": [1, 2]}).filter(like="final_")
+    assert finals.to_numpy() == pytest.approx(expected, abs=1e-8)
 
 
 def test_the_end_waits_for_a_late_change(typed):

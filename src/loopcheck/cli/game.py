@@ -17,7 +17,7 @@ from loopcheck.cli.common import (
     say,
 )
 from loopcheck.errors import InputError, Place
-from loopcheck.inputs.parameters import number
+from loopcheck.inputs.parameters import normal_name, number
 
 if TYPE_CHECKING:
     from loopcheck.games import Analysis, Game
@@ -42,7 +42,10 @@ def _thresholds(game: Game, ranges: list[Range]) -> dict[str, dict[str, Any]]:
     from loopcheck.games import stable_ranges, tipping_points
 
     return {
-        name: {"stable": stable_ranges(game, name, between), "tipping": tipping_points(game, name, between)}
+        name: {
+            "tipping": tipping_points(game, name, between),
+            **({"stable": stable_ranges(game, name, between)} if name in game.parameters else {}),
+        }
         for name, *between in ranges
     }
 
@@ -58,9 +61,9 @@ def _print(result: Analysis, thresholds: dict[str, dict[str, Any]], endings: dic
         say(line)
     for name, tables in thresholds.items():
         say()
-        if len(tables["stable"]):
+        if len(tables.get("stable", ())):
             print_table(tables["stable"], f"Values of {name} for which a corner is stable")
-        else:
+        elif "stable" in tables:
             say(f"No corner is stable for any {name} in this range.")
         for tip in tables["tipping"].itertuples():
             say(f"At {name} = {tip.value:.6g} the start tips from {tip.below} to {tip.above}.")
@@ -103,13 +106,13 @@ def command(
     """Equilibria, stability, basins and trajectory of an evolutionary game.
 
     FILE is a YAML file of players and payoffs; `loopcheck new game DIR` writes one.
-    Besides parameters, -p sets `until` and each share's start, such as `start_x`.
+    Besides parameters, -p and --vary take a share's start, such as `start_x`, and -p takes `until`.
     """
     from loopcheck import games
 
     game = games.load_game(file, encoding).with_parameters(parameters)
     ranges = [
-        (name, number(low, Place(key="--vary")), number(high, Place(key="--vary")))
+        (normal_name(name), number(low, Place(key="--vary")), number(high, Place(key="--vary")))
         for name, low, high in vary
     ]
     if len({name for name, *_ in ranges}) < len(ranges):

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 _METHODS = {
     "separatrix": "Basins are areas beside the separatrix, to within {:.0e}.",
     "subdivision": "Basins are measured by subdividing the square, to about {:.0e}.",
-    "sampled": "Basins are sampled, to within {:.1e} at 99% confidence.",
-    "none": "No equilibrium is stable.",
+    "sampled": "Basins are sampled, to within {:.2g} at 99% confidence.",
+    "none": "No equilibrium is shown to be stable.",
 }
 
 
@@ -59,7 +59,8 @@ class Analysis:
     def to_frame(self) -> pd.DataFrame:
         """Return the table of equilibria, with each stable one's ``basin``."""
         frame = self.equilibria.to_frame()
-        frame["basin"] = np.array([self._basin(each) for each in self.equilibria], dtype=float).round(6)
+        digits = 6 if self.basins.error < 1e-4 else 4
+        frame["basin"] = np.array([self._basin(each) for each in self.equilibria], dtype=float).round(digits)
         return frame if self.game.rules.payoffs is not None else frame.drop(columns="strategies")
 
     def remarks(self) -> list[str]:

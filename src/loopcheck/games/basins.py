@@ -82,6 +82,7 @@ def _sampled(
     if samples is None:
         trial = destinations(game.with_schedule(None), spread(game.rules.sizes, 64).T, tolerance=TOLERANCE)
         samples = 2048 if np.isnan(trial).mean() > 0.05 else 16_384
+        samples //= 4 if len(game.rules.corners) > 100 else 1
     rng, bits = np.random.default_rng(seed), max(2, int(np.ceil(np.log2(samples / REPLICATES))))
     cube = np.vstack([qmc.Sobol(len(game.shares), rng=rng).random_base2(bits) for _ in range(REPLICATES)])
     # The gaps between sorted uniform numbers are uniform on a simplex.
@@ -89,9 +90,8 @@ def _sampled(
     index = basin_index(game, stable, starts).reshape(REPLICATES, -1)
     shares = np.array([(index == k).mean(axis=1) for k in range(len(stable))])
     scatter = STUDENT * shares.std(axis=1, ddof=1).max() / np.sqrt(REPLICATES)
-    return shares.mean(axis=1), max(
-        float(scatter), 4.6 / len(starts)
-    )  # the latter: a basin that no start hit
+    unseen = 4.6 / len(starts)  # the largest basin that all starts could have missed
+    return shares.mean(axis=1), max(float(scatter), unseen)
 
 
 def _subdivided(game: Game, stable: Sequence[Equilibrium]) -> tuple[np.ndarray, float]:
@@ -129,7 +129,7 @@ def basin_shares(game: Game, *, samples: int | None = None, seed: int = 0) -> Ba
     game : Game
     samples : int, optional
         The least number of starts, if the game is sampled. By default 16,384, or 2,048 if trajectories
-        that never come to rest make each one costly.
+        that never come to rest make each one costly; a quarter of that past 100 strategy profiles.
     seed : int
 
     Returns

@@ -5,6 +5,7 @@ Linear equations are eliminated, products are split, and what remains goes to a 
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -47,6 +48,8 @@ def _unknowns(poly: PolyElement) -> list[PolyElement]:
 
 def _never_zero(poly: PolyElement) -> bool:
     """A quick proof that a polynomial other than zero has no root strictly inside the unit box."""
+    if len({coefficient > 0 for coefficient in poly.values()}) == 1:
+        return True
     unknowns = _unknowns(poly)
     if max(poly.degrees()) <= 1 and len(unknowns) <= 10:  # a weighted mean of its values at the vertices
         positions = [poly.ring.gens.index(gen) for gen in unknowns]
@@ -57,18 +60,31 @@ def _never_zero(poly: PolyElement) -> bool:
     return len(unknowns) == 1 and _degree(poly) <= MAX_ROOTS and not inner_roots(sympy.Poly(poly.as_expr()))
 
 
+def _refine(factor: sympy.Poly, low: sympy.Rational, high: sympy.Rational) -> sympy.Float:
+    """Bisect for the one irrational root between two fractions, with exact signs."""
+    bits = 4 * PRECISION + int(max(low.q, high.q)).bit_length()
+    whole = factor.clear_denoms(convert=True)[1].all_coeffs()
+    scaled = [int(c) << (bits * k) for k, c in enumerate(whole)]
+
+    def positive(numerator: int) -> bool:
+        return functools.reduce(lambda total, c: total * numerator + c, scaled) > 0
+
+    left, right = ((int(end.p) << bits) // int(end.q) for end in (low, high))
+    rising = bool(factor.eval(high) > 0)
+    while right - left > 1:
+        middle = (left + right) // 2
+        left, right = (left, middle) if positive(middle) == rising else (middle, right)
+    return sympy.Float(sympy.Rational(right, 1 << bits), PRECISION)
+
+
 def inner_roots(poly: sympy.Poly) -> list[sympy.Expr]:
     """The roots strictly between 0 and 1: fractions exactly, others isolated exactly and then refined."""
     roots = []
     for factor, _ in poly.factor_list()[1]:
         if factor.degree() == 1:
             roots += [root for root in [-factor.TC() / factor.LC()] if 0 < root < 1]
-            continue
-        for (low, high), _ in factor.intervals(inf=0, sup=1):
-            low, high = factor.refine_root(
-                low, high, eps=sympy.Rational(1, 10 ** (PRECISION + 10)), fast=True
-            )
-            roots.append(sympy.Float((low + high) / 2, PRECISION))
+        else:
+            roots += [_refine(factor, *ends) for ends, _ in factor.intervals(inf=0, sup=1)]
     return roots
 
 

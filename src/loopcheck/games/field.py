@@ -19,6 +19,7 @@ from loopcheck.games.algebra import Monomials
 from loopcheck.games.rules import Rules
 
 EXTINCT = 20  # a falling share below exp(-20) has died out
+DENSE = 60  # terms, past which one matrix product is quicker than a formula for each advantage
 FLOOR = -100  # a share below exp(-100) has no further effect on any advantage
 
 
@@ -28,7 +29,7 @@ class Field:
 
     rules: Rules
     constants: tuple[sympy.Expr, ...]
-    function: Callable[..., list[Any]]
+    function: Callable[..., Any]
 
     @cached_property
     def _binary(self) -> bool:
@@ -136,13 +137,37 @@ def _horner(terms: Monomials, shares: tuple[sympy.Symbol, ...]) -> sympy.Expr:
     return sympy.Add(*(shares[0] ** p * _horner(rest, shares[1:]) for p, rest in by_power.items()))
 
 
+def _dense_field(rules: Rules) -> Field:
+    """A large payoff table as one matrix, which multiplies every product of the players' shares."""
+    slots: dict[sympy.Expr, int] = {sympy.S.Zero: 0}
+    index = np.zeros((len(rules.shares), *rules.sizes), dtype=int)
+    for row, terms in enumerate(rules.terms):
+        for powers, coefficient in (terms or {}).items():
+            cell = ((*powers[block], 1).index(1) for block in rules.blocks)
+            index[row, *cell] = slots.setdefault(coefficient, len(slots))
+    index = index.reshape(len(index), -1)
+
+    def function(x: np.ndarray, constants: Any) -> np.ndarray:
+        products = one = np.ones_like(x[:1])
+        for block in rules.blocks:
+            products = (products[:, None] * np.concatenate([x[block], one])).reshape(-1, x.shape[1])
+        if isinstance(constants, list):
+            constants = np.array(np.broadcast_arrays(*constants), dtype=float).reshape(len(slots), -1)
+        if constants.shape[1] == 1:
+            return constants[index, 0] @ products
+        return np.array([(constants[row] * products).sum(axis=0) for row in index])
+
+    return Field(rules, tuple(slots), function)
+
+
 @lru_cache(maxsize=64)
 def field_of(rules: Rules) -> Field:
     """Compile a game's advantages, once for all values of its parameters."""
+    if rules.multilinear and sum(len(terms or ()) for terms in rules.terms) > DENSE:
+        return _dense_field(rules)
     slots: dict[sympy.Expr, sympy.Symbol] = {}
-    shares = tuple(
-        sympy.Symbol(f"x{i}") for i in range(len(rules.shares))
-    )  # no name of the user's reaches code
+    # No name of the user's reaches code.
+    shares = tuple(sympy.Symbol(f"x{i}") for i in range(len(rules.shares)))
     renamed = dict(zip(rules.shares, shares, strict=True))
 
     def slot(constant: sympy.Expr) -> sympy.Symbol:
@@ -160,8 +185,7 @@ def field_of(rules: Rules) -> Field:
         hoist(advantage) if terms is None else _horner({p: slot(c) for p, c in terms.items()}, shares)
         for advantage, terms in zip(rules.advantages, rules.terms, strict=True)
     ]
-    slot(
-        sympy.S.Zero if not slots else next(iter(slots))
-    )  # at least one, so that the arrays keep their shape
+    if not slots:
+        slot(sympy.S.Zero)  # so that the arrays keep their shape
     function = sympy.lambdify([shares, list(slots.values())], formulas, [np], docstring_limit=0)
     return Field(rules, tuple(slots), function)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import sympy
 
+from loopcheck.errors import InputError
 from loopcheck.games.algebra import Monomials, assemble, monomials, tidy
 
 Profile = tuple[int, ...]  # one strategy for each player, by position
@@ -143,7 +144,11 @@ class Rules:
             before, after = profile[:player], profile[player + 1 :]
             return [self.payoffs[*before, k, *after][player] for k in range(self.sizes[player])]
         state = dict(zip(self.shares, map(sympy.Integer, self.corners[profile]), strict=True))
-        return [*(a.xreplace(state) for a in self.advantages[self.blocks[player]]), sympy.S.Zero]
+        worth = [advantage.xreplace(state) for advantage in self.advantages[self.blocks[player]]]
+        if any(value.has(sympy.nan, sympy.zoo, sympy.I) for value in worth):
+            cause = f"a payoff has no finite, real value at the corner {point_label(self.corners[profile])}"
+            raise InputError(cause, "Keep divisors and logarithms away from zero, as in 1/(x + 0.001)")
+        return [*worth, sympy.S.Zero]
 
     @cached_property
     def corner_eigenvalues(self) -> dict[Profile, tuple[sympy.Expr, ...]]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import mpmath
+import numpy as np
 import sympy
 
 PRECISION = 120  # digits of an irrational equilibrium
@@ -37,9 +38,11 @@ def _roots(factor: sympy.Poly) -> list[complex]:
     with mpmath.workdps(PRECISION):
         size = max(mpmath.root(abs(mpmath.mpf(c)), k) for k, c in enumerate(coefficients) if k)
         scaled = [mpmath.mpf(c) / size**k for k, c in enumerate(coefficients)]
-        roots = [
-            size * root for root in mpmath.polyroots(scaled, maxsteps=2000, extraprec=1000, cleanup=False)
-        ]
+        # Estimates save most of the iterations; off the real axis, they can still become a complex pair.
+        rough = np.roots([float(c) for c in scaled])
+        near = [mpmath.mpc(r) * (1 + 1e-9 * (0.4 + 0.9j) ** k) + 1e-30j * k for k, r in enumerate(rough, 1)]
+        options = {"maxsteps": 2000, "extraprec": 1000, "cleanup": False, "roots_init": near}
+        roots = [size * root for root in mpmath.polyroots(scaled, **options)]
         roots.sort(key=lambda root: abs(root.real) / abs(root))
         return [
             complex(0 if k < on_axis else root.real, root.imag if abs(root.imag) > 1e-60 * abs(root) else 0)

@@ -48,8 +48,20 @@ def derivatives(game: Game) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["equation of", "derivative by", "entry"])
 
 
+def conditions(corners: pd.DataFrame) -> pd.DataFrame:
+    """The conditions of `corner_table`, one a row."""
+    words = {sympy.true: "always", sympy.false: "never"}
+    parts = [[words.get(part, part) for part in sympy.And.make_args(each)] for each in corners["stable if"]]
+    frame = corners.filter(["corner", "strategies"]).assign(**{"stable if": parts})
+    return frame.explode("stable if", ignore_index=True)
+
+
 def overlay(game: Game, parameter: str, values: Sequence[float]) -> pd.DataFrame:
-    """The first share over time, with a column for each value of a parameter."""
+    """The shares over time, with a column for each share and each value of a parameter."""
     runs = {f"{parameter} = {v:g}": simulate(game.with_parameters({parameter: v}), times=601) for v in values}
-    times = next(iter(runs.values())).times
-    return pd.DataFrame({"time": times, **{label: run.states[:, 0] for label, run in runs.items()}})
+    columns = {
+        f"{share} at {label}": run.states[:, k]
+        for k, share in enumerate(game.shares)
+        for label, run in runs.items()
+    }
+    return pd.DataFrame({"time": next(iter(runs.values())).times, **columns})

@@ -88,8 +88,9 @@ def tipping_points(game: Game, parameter: str, between: Sequence[float], start: 
     """
     import pandas as pd
 
-    if (name := normal_name(parameter)) not in game.settable:
-        raise unknown_name("parameter", parameter, game.settable)
+    known = [name for name in game.settable if name != "until" or name in game.parameters]
+    if (name := normal_name(parameter)) not in known:
+        raise unknown_name("parameter", parameter, known)
     tips = _tips(
         game if start is None else game.with_start(start), name, np.linspace(*interval(between), 201)
     )

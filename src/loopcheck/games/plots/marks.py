@@ -10,6 +10,7 @@ import numpy as np
 from loopcheck import style
 from loopcheck.errors import InputError, unknown_name
 from loopcheck.games.dynamics import simulate
+from loopcheck.games.legs import own_legs
 from loopcheck.games.model import Game
 from loopcheck.games.results import Equilibria
 
@@ -40,10 +41,21 @@ def need(holds: bool, figure: str, what: str) -> None:
         raise InputError(f"{figure} needs {what}", "`plot_series` draws any game")
 
 
-def orbits(game: Game, starts: Any, until: float | None) -> np.ndarray:
-    """Paths shaped (start, time, share), sampled most densely at first, when they move fastest."""
+def orbits(game: Game, starts: Any, until: float | None) -> list[np.ndarray]:
+    """Paths shaped (time, share), sampled most densely at first, when they move fastest.
+
+    A path that circles faster than the samples can follow is cut short there, or it would fill with chords.
+    """
     end = game.until if until is None else game.with_parameters(until=until).until
-    return simulate(game, starts, times=np.unique(end * np.linspace(0, 1, 1200) ** 2), tolerance=1e-8).paths
+    pace = own_legs(game)[0].scales().max()
+    early = np.geomspace(0.01 / pace, end, 1200) if end * pace > 100 else []
+    times = np.unique([*early, *end * np.linspace(0, 1, 1200) ** 2])
+    paths = simulate(game, starts, times=times, tolerance=1e-8).paths
+    leaps = np.abs(np.diff(paths, axis=1)).max(axis=2) > 0.05
+    return [
+        path[: leap.argmax() + 1] if leap.sum() > 50 else path
+        for path, leap in zip(paths, leaps, strict=True)
+    ]
 
 
 def mark_equilibria(ax: Any, found: Equilibria, project: Project) -> None:

@@ -57,7 +57,13 @@ def plot_series(
 
 
 def plot_overlay(
-    game: Game, parameter: str, values: Sequence[Any], ax: Axes | None = None, *, share: str | None = None
+    game: Game,
+    parameter: str,
+    values: Sequence[Any],
+    ax: Axes | None = None,
+    *,
+    share: str | None = None,
+    legend: bool = True,
 ) -> Axes:
     """Draw one share against time for several values of a parameter.
 
@@ -70,6 +76,7 @@ def plot_overlay(
     ax : Axes, optional
     share : str, optional
         The first by default.
+    legend : bool
     """
     name = share or game.shares[0]
     column = share_index(game, name)
@@ -86,5 +93,6 @@ def plot_overlay(
             label=text,
         )
     _frame(ax, share_title(game, name))
-    side_legend(ax, 1.02, title=style.label(parameter), alignment="left")
+    if legend:
+        side_legend(ax, 1.02, title=style.label(parameter), alignment="left")
     return ax

@@ -38,7 +38,7 @@ def _varied(game: Game, columns: Sequence[int], values: Any) -> np.ndarray:
     return starts
 
 
-def _draw(ax: Any, game: Game, paths: np.ndarray, project: Project) -> None:
+def _draw(ax: Any, game: Game, paths: Sequence[np.ndarray], project: Project) -> None:
     """Colour the paths by the stable equilibrium that they are near at the end, and dot their starts."""
     stable, seen = find_equilibria(game).stable, set()
     for path in paths:
