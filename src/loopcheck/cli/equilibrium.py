@@ -5,18 +5,17 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from loopcheck.cli import common
-from loopcheck.errors import InputError, Place
+from loopcheck.errors import InputError, Place, SolveError
 
 if TYPE_CHECKING:
     from loopcheck.network import Mix, Network
-    from loopcheck.vi import Solution
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 QUIET_SECONDS = 2
@@ -68,6 +67,7 @@ def command(
     """Solve a closed-loop network, or any complementarity problem."""
     from loopcheck import network, vi
     from loopcheck.network.files import load_either
+    from loopcheck.network.policy import solve_for_budget
 
     model = load_either(file, parameters, encoding=encoding)
     extras = {"--audit": audit, "--budget": budget is not None, "--derivatives": derivatives}
@@ -90,14 +90,12 @@ def command(
         options["progress"] = lambda iteration, residual: show(
             f"Iteration {iteration:,}, residual {residual:.1e}"
         )
-        if isinstance(model, network.Network):
-            if budget is not None:
-                mix = network.best_mix(model, budget, aim, progress=lambda: show("Trying mixes of subsidies"))
-            result: Solution = network.solve(
-                mix.result.network if mix else model, start=mix.result if mix else None, **options
-            )
-        else:
+        if not isinstance(model, network.Network):
             result = vi.solve(model.problem(), **options)
+        elif budget is None:
+            result = network.solve(model, **options)
+        else:
+            mix, result = solve_for_budget(model, budget, aim, lambda: show("Trying subsidies"), **options)
     del options["progress"]
     (_print_json if as_json else _print)(result, mix, derivatives and result.converged)
     if report:
@@ -159,15 +157,24 @@ def _audit(model: Network, table: Path, tolerance: float, encoding: str, as_json
     return int(len(broken) > 0)
 
 
-def _print_json(result: Any, mix: Mix | None, derivatives: bool) -> None:
+def _derivatives(result: Any) -> dict[str, dict[str, float] | None]:
+    """Return the outcomes' derivatives by each subsidy; None where the equilibrium jumps."""
     from loopcheck.network import derivative
     from loopcheck.network.symbols import SUBSIDIES
 
+    found: dict[str, dict[str, float] | None] = dict.fromkeys(SUBSIDIES)
+    for name in SUBSIDIES:
+        with suppress(SolveError):
+            found[name] = derivative(result, name).outcomes
+    return found
+
+
+def _print_json(result: Any, mix: Mix | None, derivatives: bool) -> None:
     found = result.as_dict()
     if mix:
         found["best_mix"] = {"aim": mix.aim, "budget": mix.budget, "rates": mix.rates, "note": mix.note}
     if derivatives:
-        found["derivatives"] = {name: derivative(result, name).outcomes for name in SUBSIDIES}
+        found["derivatives"] = _derivatives(result)
     common.print_json(found)
 
 
@@ -188,12 +195,11 @@ def _print(result: Any, mix: Mix | None, derivatives: bool) -> None:
             if len(table) <= MAX_ROWS:
                 common.print_table(table.round(6), name.capitalize())
         summary = result.summary()
-        if derivatives:
-            slopes = network.sensitivities(result).drop(columns=["outcome", "value"])
-            summary = summary.join(slopes.add_prefix("d/d "))
+        for name, slopes in (_derivatives(result) if derivatives else {}).items():
+            summary[f"d/d {name}"] = list(slopes.values()) if slopes else "jumps"
         common.print_table(summary.round(6), "Outcomes")
         if any(len(table) > MAX_ROWS for table in result.tables().values()):
-            common.say(f"Tables of more than {MAX_ROWS} rows are left out; --json and --report have them.")
+            common.say(f"Tables of more than {MAX_ROWS} rows are left out; --json has them all.")
     else:
         common.print_table(result.frame().drop(columns="violation").round(9), "Solution")
     common.say("\n".join([*result.checks.sentences(), *([mix.note] if mix and mix.note else [])]))

@@ -94,7 +94,9 @@ class _Reply:
         self.values, rows = dict(values), system.derivation.tiers["manufacturer"]
         self.rows = [system.compile(rows[name], name) for name in _OWN]
         self.curvatures = [system.compile(f, pair[0]) for pair, f in _curvatures(system.derivation).items()]
-        self.domain = [(name, margin) for name, margin in system.domain if name in _FLOWS]
+        self.domain = [
+            margin for cost, flow, margin in system.domain if flow in _FLOWS and cost != "disutility"
+        ]
         self.sigma = parameter(system.network, "sigma_h", "m")
         self.shapes = [system.shapes[name] for name in _OWN]
         self.ends = np.cumsum([values[name].size for name in _OWN])[:-1]
@@ -120,7 +122,7 @@ class _Reply:
 
     def _function(self, x: Array) -> Array:
         values = self.values | self._unpack(x)
-        outside = any(np.any(margin(values) < 0) for _, margin in self.domain)
+        outside = any(np.any(margin(values) < 0) for margin in self.domain)
         return x * np.nan if outside else self._pack([row(values) for row in self.rows])
 
     def _factorise(self, x: Array, shift: Array) -> Solver:

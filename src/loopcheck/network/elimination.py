@@ -43,7 +43,7 @@ class Elimination:
         self.local = np.zeros((3, 3, markets))  # each market's own block
         self.local[[0, 1, 2], [0, 1, 2]] = [shifts[name].ravel() for name in _MARKET]
         # How each core unknown enters each market's rows, and each market unknown each core row.
-        self.into_markets, self.from_markets = np.zeros((2, order, 3, markets))
+        self.into_markets, self.from_markets = np.zeros((2, 3, order, markets))
         self.wholesale, self.retail = (self._inverse(link, shifts) for link in ("q_ms", "q_sd"))
         self.returns = 1 / (self.slopes["q_md", "q_md"] + shifts["q_md"])
         self._add_wholesale()
@@ -76,7 +76,7 @@ class Elimination:
             self._diagonal(seller, "lambda3", new.sum(1))
             self._diagonal(seller, "lambda4", remade.sum(1))
             for j, block in enumerate((new, remade, new + remade)):
-                self.into_markets[self.at[seller], j] = self.from_markets[self.at[seller], j] = -block
+                self.into_markets[j, self.at[seller]] = self.from_markets[j, self.at[seller]] = -block
                 self.local[[i, 2], j] += block.sum(0)
 
     def _add_returns(self) -> None:
@@ -91,10 +91,10 @@ class Elimination:
         self.local[2, 2] += inverse.sum((0, 1))
         for name, entry in self.columns.items():
             block = (inverse * entry)[:, 0]
-            self.into_markets[self.at[name], 2] += block.sum(0) if name in totals else block
+            self.into_markets[2, self.at[name]] += block.sum(0) if name in totals else block
         for name, entry in self.rows.items():
             block = (entry * inverse)[:, 0]
-            self.from_markets[self.at[name], 2] -= block.sum(0) if name in totals else block
+            self.from_markets[2, self.at[name]] -= block.sum(0) if name in totals else block
             for other, factor in self.columns.items():
                 by_maker = -(block[:, None] * factor).sum((1, 2))
                 if name in totals or other in totals:
@@ -117,27 +117,41 @@ class Elimination:
             for j, other in enumerate(SUMMED["d"]):
                 self.local[i, j] += np.ravel(slopes[price, other])
             for total in (name for name, axes in totals.items() if axes == "d"):
-                self.into_markets[self.at[total], i] += np.ravel(slopes[price, total])
-                self.from_markets[self.at[total], i] -= np.ravel(slopes[total, price])
+                self.into_markets[i, self.at[total]] += np.ravel(slopes[price, total])
+                self.from_markets[i, self.at[total]] -= np.ravel(slopes[total, price])
         for (outer, inner), entry in slopes.items():
             if outer in totals and inner in totals:
                 members = np.ones(self.system.shapes[SUMMED[totals[outer]][0]])
                 self._diagonal(outer, inner, -(entry * members).sum())
 
     def _eliminate_markets(self) -> None:
-        blocks = self.local.transpose(2, 0, 1)
-        scale = 1 / np.abs(blocks).max(axis=2)
-        inverse = np.linalg.inv(blocks * scale[:, :, None]) * scale[:, None, :]
-        self.local = np.ascontiguousarray(inverse.transpose(1, 2, 0))
-        order = len(self.core)
-        self.into_markets = np.einsum("ijd,cjd->cid", self.local, self.into_markets)
-        # A manufacturer meets a market only through lambda5, which spares two thirds of its rows' work.
-        makers, rest = slice(0, self.at["lambda2"].stop), slice(self.at["lambda2"].stop, order)
-        self.core[makers] -= self.from_markets[makers, 2] @ self.into_markets[:, 2].T
-        self.into_markets = self.into_markets.reshape(order, -1)
-        self.from_markets = self.from_markets.reshape(order, -1)
-        self.core[rest] -= self.from_markets[rest] @ self.into_markets.T
+        """Factorise each market's block as L U, in place, and take its three unknowns out of the core.
+
+        An explicit inverse would lose every digit where a link's cost is linear, as the block is then huge.
+        """
+        local, into, out = self.local, self.into_markets, self.from_markets
+        # A manufacturer meets a market only through lambda5, so the prices' rows and columns start later.
+        self.met = [slice(self.at[name].start, None) for name in ("lambda3", "lambda3", "e")]
+        for j, met in enumerate(self.met):
+            out[j, met] /= local[j, j]
+            for i in range(j + 1, 3):
+                local[i, j] /= local[j, j]
+                local[i, j + 1 :] -= local[i, j] * local[j, j + 1 :]
+                into[i, met] -= local[i, j] * into[j, met]
+                out[i, met] -= local[j, i] * out[j, met]
+            self.core[met, met] -= out[j, met] @ into[j, met].T
         self.solve_core = dense_solver(self.core)
+
+    def _solve_members(self, core: Array, markets: Array) -> tuple[Array, Array]:
+        """Return the core's unknowns and the markets', from their right-hand sides with the links gone."""
+        for j, met in enumerate(self.met):
+            markets[j + 1 :] -= self.local[j + 1 :, j] * markets[j]
+            core[met] -= self.from_markets[j, met] @ markets[j]
+        core = self.solve_core(core)
+        for j, met in reversed(list(enumerate(self.met))):
+            markets[j] = (markets[j] - core[met] @ self.into_markets[j, met]) / self.local[j, j]
+            markets[:j] -= self.local[:j, j] * markets[j]
+        return core, markets
 
     def __call__(self, right: Array) -> Array:
         system, at, given = self.system, self.at, self.system.unpack(right)
@@ -147,7 +161,6 @@ class Elimination:
         sold_n, sold_r = retail_n.sum((0, 1)), retail_r.sum((0, 1))
         markets = np.array([given[name].ravel() for name in _MARKET])
         markets -= [sold_n, sold_r, sold_n + sold_r - back.sum((0, 1))]
-        markets = np.einsum("ijd,jd->id", self.local, markets).ravel()
         core = np.concatenate([right[: self.first], np.zeros(len(system.total_axes))])
         core[at["lambda1"]] += whole_n.sum((1, 2))
         core[at["lambda2"]] += whole_r.sum((1, 2))
@@ -155,10 +168,10 @@ class Elimination:
         core[at["lambda4"]] += retail_r.sum((0, 2)) - whole_r.sum((0, 2))
         for name, entry in self.rows.items():
             core[at[name]] -= (entry * back).sum(None if name in system.total_axes else (1, 2))
-        core = self.solve_core(core - self.from_markets @ markets)
+        core, markets = self._solve_members(core, markets)
         result = np.empty_like(right)
         result[: self.first] = core[: self.first]
-        result[self.first : at["lambda5"].stop] = markets - core @ self.into_markets
+        result[self.first : at["lambda5"].stop] = markets.ravel()
         v = system.unpack(result) | {name: core[at[name]] for name in system.total_axes}
         v["q_ms_n"][:], v["q_ms_r"][:] = _times(
             self.wholesale,

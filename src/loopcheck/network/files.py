@@ -97,7 +97,12 @@ def load(
     given = dict(zip(places, data.parameters.values(), strict=True))
     values = {name: checked_parameter(network, name, value, places[name]) for name, value in given.items()}
     files = [path, *(table_path(network, value) for value in given.values())]
-    network = replace(network, parameters=values, files=tuple(dict.fromkeys(filter(None, files))))
+    network = replace(
+        network,
+        parameters=values,
+        files=tuple(dict.fromkeys(filter(None, files))),
+        places={name: document.place("functions", name) for name in FUNCTIONS},
+    )
     return network.with_parameters({**(parameters or {}), **({"reading": reading} if reading else {})})
 
 

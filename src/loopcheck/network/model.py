@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -57,6 +57,7 @@ class Network:
     files: tuple[Path, ...] = ()
     folder: Path = Path()
     encoding: str = "utf-8"
+    places: Mapping[str, Place] = field(default_factory=dict)  # of the functions
 
     def __repr__(self) -> str:
         return f"<Network {' x '.join(map(str, self.size))}, reading {self.reading}>"

@@ -56,20 +56,22 @@ def plot_flows(result: Equilibrium, ax: Axes | None = None) -> Axes:
     spread = 1 / max(counts.values())
     heights = {f"{t}{i + 1}": ((n - 1) / 2 - i) * spread for t, n in counts.items() for i in range(n)}
     colours = {"new": style.BLUE, "remanufactured": style.ORANGE, "returned": style.GREEN}
-    widest = 22 if whole else 3 + 10 * spread
-    scale = widest / max(table["amount"].max(), 1e-12)
+    together = table.groupby(["from", "to"])["amount"].sum()
+    scale = (80 if whole else 1 + 18 * spread) / max(together.max(), 1e-12)
     columns = {"M": 0, "R": 1, "D": 2} | {title: i for i, title in enumerate(_TIERS.values())}
     for source, target, product, amount in table.itertuples(index=False):
         x = columns[source if whole else source[0]]
+        # The two products lie side by side, centred on the link.
         side = {"new": 1, "remanufactured": -1, "returned": 0}[product]
+        offset = side * (together[source, target] - amount) * scale / 2
         if amount > result.tolerance:
             ends = heights.get(source, 0), heights.get(target, 0)
-            _band(ax, x, ends, amount * scale, side, colours[product])
+            _band(ax, x, ends, amount * scale, offset, colours[product])
     for x, tier in enumerate("MRDM"):
-        names = [f"{counts[tier]:,}"] if whole else [name for name in heights if name[0] == tier]
+        names = [f"all\n{counts[tier]:,}"] if whole else [name for name in heights if name[0] == tier]
         for name in names:
             box = {"boxstyle": "round,pad=0.5", "facecolor": "white", "edgecolor": style.INK}
-            text = f"\n{name}\n" if whole else name
+            text = f"\n\n\n{name}\n\n\n" if whole else name
             ax.text(
                 x, heights.get(name, 0), text, ha="center", va="center", bbox=box, zorder=3, color=style.INK
             )
@@ -82,12 +84,12 @@ def plot_flows(result: Equilibrium, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def _band(ax: Axes, x: float, ends: tuple[float, float], width: float, side: int, colour: str) -> None:
+def _band(ax: Axes, x: float, ends: tuple[float, float], width: float, offset: float, colour: str) -> None:
     from matplotlib.transforms import offset_copy
 
     along = np.linspace(0, 1, 40)
     height = ends[0] + (ends[1] - ends[0]) * along**2 * (3 - 2 * along)
-    beside = offset_copy(ax.transData, ax.get_figure(root=True), y=side * width / 2, units="points")
+    beside = offset_copy(ax.transData, ax.get_figure(root=True), y=offset, units="points")
     ax.plot(
         x + along, height, color=colour, linewidth=width, alpha=0.75, transform=beside, solid_capstyle="butt"
     )
@@ -118,4 +120,6 @@ def plot_history(result: Solution, ax: Axes | None = None, **line: Any) -> Axes:
     ax.axhline(result.tolerance, color=style.GREY, linestyle="--", linewidth=1)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel="Iteration", ylabel="Residual")
+    if not result.iterations:
+        ax.set_xticks([0])
     return ax

@@ -13,9 +13,9 @@ import sympy
 
 from loopcheck.errors import InputError, Place, SolveError, unknown_name
 from loopcheck.inputs.parameters import number
-from loopcheck.network.equilibrium import Equilibrium
+from loopcheck.network.equilibrium import Equilibrium, solve
 from loopcheck.network.model import Network
-from loopcheck.network.rates import Rates
+from loopcheck.network.rates import Rates, UnsolvedError
 from loopcheck.network.sensitivity import derivative
 from loopcheck.network.symbols import SUBSIDIES
 from loopcheck.vi.problem import Array
@@ -137,6 +137,24 @@ def best_mix(
         )
     result = Rates(network, names, budget, last=rates.solve(found)).solve(np.array(list(chosen.values())))
     return Mix(aim, budget, chosen, result, rates.solve(0 * found), note)
+
+
+def solve_for_budget(
+    network: Network, budget: float, aim: str, trying: Callable[[], None] | None = None, **options: Any
+) -> tuple[Mix | None, Equilibrium]:
+    """Return the best mix and a solve at its rates with these options; or no mix, and the solve that failed.
+
+    That solve has the usual start, unless this leads to another equilibrium than the search found.
+    """
+    try:
+        mix = best_mix(network, budget, aim, progress=trying)
+    except UnsolvedError as error:
+        return None, error.result
+    result, found = solve(mix.result.network, **options), mix.result.outcomes
+    names = ("outlay", AIMS[aim][0])
+    if result.converged and not all(np.isclose(result.outcomes[n], found[n], 1e-3, 1e-3) for n in names):
+        result = solve(mix.result.network, start=mix.result, **options)
+    return mix, result
 
 
 def _amounts(given: Mapping[str, Any], known: Sequence[str] = SUBSIDIES) -> dict[str, float]:

@@ -3,16 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from loopcheck.errors import InputError
+from loopcheck.errors import InputError, SolveError
 from loopcheck.network.equilibrium import Equilibrium, solve
 from loopcheck.network.model import Network
 from loopcheck.vi.problem import Array
 
 HIGHEST = 1e7  # times the first guess: a rate past this is taken never to spend the budget
 KEPT_VALUES = 5_000_000  # variables of earlier equilibria kept in memory
+
+
+class UnsolvedError(SolveError):
+    """A search met rates at which no equilibrium was found; `result` is that solve."""
+
+    def __init__(self, result: Equilibrium, rates: dict[str, float]) -> None:
+        at = ", ".join(f"{name} = {rate:g}" for name, rate in rates.items())
+        self.result = replace(result, reason=f"The search for subsidies stopped at {at}. {result.reason}")
+        super().__init__(f"Not converged. {self.result.reason}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SolveError, self.args
 
 
 class Rates:
@@ -38,8 +52,11 @@ class Rates:
     def solve(self, rates: Array) -> Equilibrium:
         key = tuple(np.maximum(rates, 0).tolist())
         if key not in self.solved:
-            changed = self.network.with_parameters(dict(zip(self.names, key, strict=True)))
-            self.last = self.solved[key] = solve(changed, start=self.last).require()
+            named = dict(zip(self.names, key, strict=True))
+            result = solve(self.network.with_parameters(named), start=self.last)
+            if not result.converged:
+                raise UnsolvedError(result, named)
+            self.last = self.solved[key] = result
             if len(self.solved) > max(2, KEPT_VALUES // self.last.x.size):
                 del self.solved[next(iter(self.solved))]
             if self.progress is not None:

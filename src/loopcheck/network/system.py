@@ -10,10 +10,12 @@ from typing import Any
 import numpy as np
 import sympy
 
+from loopcheck.errors import InputError
 from loopcheck.network.derivation import Derivation, derive, in_variables, slope
 from loopcheck.network.model import Network
 from loopcheck.network.numeric import Compiled, compiled, full_shape, parameter
-from loopcheck.network.symbols import FUNCTIONS, VARIABLES, WITH_TOTALS, Total, Variable
+from loopcheck.network.symbols import FUNCTIONS, TIERS, VARIABLES, Total, Variable
+from loopcheck.vi.formulas import constant_parts
 from loopcheck.vi.problem import Array
 
 # The slopes that depend on formulas or parameters. All the others are 1, -1 or sigma_h.
@@ -61,6 +63,7 @@ class System:
     """A network's conditions, compiled for its parameter values."""
 
     def __init__(self, network: Network) -> None:
+        _refuse_undefined(network)
         self.network, self.derivation = network, derive(network)
         self.symbolic = _symbolic(self.derivation)
         self.total_axes = {name: total.axes for name, total in self.symbolic.totals.items()}
@@ -71,8 +74,10 @@ class System:
         self.size = ends[-1]
         self._totals = {name: self.compile(total, name) for name, total in self.symbolic.totals.items()}
         self._conditions = {name: self.compile(row, name) for name, row in self.symbolic.conditions.items()}
-        costs = tuple(item for item in in_variables(network).items() if item[0] not in WITH_TOTALS)
-        self.domain = [(name, self.compile(edge, name)) for name, edge in _edges(costs)]
+        self.domain = [
+            (function, flow, self.compile(edge, flow))
+            for function, flow, edge in _edges(tuple(in_variables(network).items()))
+        ]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return System, (self.network,)
@@ -103,7 +108,7 @@ class System:
         """Return every condition at `x`."""
         values = self.values(x)
         rows = {name: condition(values) for name, condition in self._conditions.items()}
-        for name, margin in self.domain:
+        for _, name, margin in self.domain:
             rows[name] = np.where(np.real(margin(values)) < 0, np.nan, rows[name])
         return np.concatenate([rows[name] for name in VARIABLES], axis=None)
 
@@ -128,17 +133,41 @@ class System:
         return f"{name}[{','.join(str(i + 1) for i in index)}]"
 
 
+def _refuse_undefined(network: Network) -> None:
+    """Name a formula, and the member, for which the parameters alone make it undefined."""
+    for function, part in _constants(tuple(in_variables(network).items())):
+        axes = FUNCTIONS[function][0]
+        undefined = ~np.isfinite(compiled(part, network, axes)({}))
+        if undefined.any():
+            first = dict(zip("msd", np.argwhere(np.atleast_3d(undefined))[0] + 1, strict=True))
+            members = " and ".join(f"{TIERS[axis]} {first[axis]}" for axis in axes)
+            names = " or ".join(sorted(map(str, part.free_symbols)))
+            cause = f"{part} is undefined" + (f" for {members}" if undefined.size > 1 else "")
+            raise InputError(cause, f"Change {names}, or the formula", network.places.get(function))
+
+
 @lru_cache(maxsize=32)
-def _edges(costs: tuple[tuple[str, sympy.Expr], ...]) -> list[tuple[str, sympy.Expr]]:
-    """Return what must stay positive although the derivatives would not show it, with its flow's name.
+def _constants(functions: tuple[tuple[str, sympy.Expr], ...]) -> list[tuple[str, sympy.Expr]]:
+    return [
+        (name, part)
+        for name, formula in functions
+        for part in constant_parts(formula, FUNCTIONS[name][1].values())
+    ]
+
+
+@lru_cache(maxsize=32)
+def _edges(functions: tuple[tuple[str, sympy.Expr], ...]) -> list[tuple[str, str, sympy.Expr]]:
+    """Return what must stay positive although the derivatives would not show it, by cost and flow.
 
     The slope of -log(cap - q) or q/(cap - q) is finite beyond the capacity, where the cost means nothing.
     """
     found = []
-    for function, formula in costs:
+    for function, formula in functions:
+        if function.startswith("demand"):
+            continue
         own = list(FUNCTIONS[function][1].values())
         edges = [part.args[0] for part in formula.atoms(sympy.log)]
         for base in (part.base for part in formula.atoms(sympy.Pow) if part.exp.is_negative):
             edges.append(base * base.xreplace({Variable(name): sympy.Integer(0) for name in own}))
-        found += [(own[0], edge) for edge in edges if edge.has(Variable) and not edge.is_Symbol]
+        found += [(function, own[0], edge) for edge in edges if edge.has(Variable) and not edge.is_Symbol]
     return found

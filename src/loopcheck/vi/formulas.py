@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from os import PathLike
@@ -63,6 +63,9 @@ class Complementarity:
     def problem(self) -> Problem:
         """Return the problem to solve, with its exact Jacobian."""
         names = tuple(self.conditions)
+        for name, condition in self.conditions.items():
+            for part in constant_parts(condition, self.conditions):
+                substitute(part, self.parameters, self.places.get(name))
         function, slopes, rows, columns = _compile(tuple(self.conditions.items()), tuple(self.parameters))
         values = np.array(list(self.parameters.values()), dtype=float)
         lower, upper, start = np.array([self._limits(name) for name in names]).T
@@ -148,6 +151,17 @@ def load(
         )
     files = () if document.path is None else (document.path,)
     return Complementarity(conditions, limits, values, files, places).with_parameters(parameters)
+
+
+def constant_parts(formula: sympy.Expr, variables: Collection[str]) -> list[sympy.Expr]:
+    """Return the parts without variables that some values of the parameters leave undefined, such as 1/a."""
+    return [
+        part
+        for part in sympy.ordered(formula.atoms(sympy.Pow, sympy.log, sympy.exp))
+        if not (part.is_Pow and part.exp.is_Integer and part.exp > 0)
+        and part.free_symbols
+        and not any(symbol.name in variables for symbol in part.free_symbols)
+    ]
 
 
 def _formula(given: Any, place: Place, key: str, known: Mapping[str, Any]) -> sympy.Expr:

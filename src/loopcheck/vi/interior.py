@@ -91,7 +91,7 @@ def _direction(
         dx = solver(bounds.scatter(target) - point.values)
         ds = bounds.gather(dx)
         dz = target - z - ratio * ds
-        return dx, ds, dz, min(1.0, 0.98 * _longest(s, ds, z, dz))
+        return dx, ds, dz, min(1.0, 0.99 * _longest(s, ds, z, dz))
 
     _, ds, dz, step = towards(np.zeros(s.size))
     reached = float((s + step * ds) @ (z + step * dz)) / gap

@@ -13,6 +13,8 @@ from loopcheck.vi.problem import Array, Point, Problem
 
 Mask = NDArray[np.bool_]
 FLAT = 1e-8  # a slope below this counts as none
+PROBES = 4  # pairs of opposite probes; one pair past MAX_PROBED variables
+MAX_PROBED = 2000
 
 
 @dataclass(frozen=True)
@@ -67,29 +69,49 @@ def _on_bounds(problem: Problem, point: Point, tolerance: float) -> tuple[Mask, 
 
 
 def free_variables(problem: Problem, point: Point, tolerance: float) -> Mask:
-    """Mark the variables that can move without changing any condition that binds.
+    """Mark the variables that can move without breaking any condition.
 
-    Applying ``FLAT (J + FLAT)^-1`` again and again leaves only the null space of J. We start from
-    random vectors, and hold still any variable that would leave the box.
+    Applying ``FLAT (J + FLAT)^-1`` again and again to a random vector leaves only the null space of J.
+    Where variables touch a bound without pressing on it, the ways out form a cone, and take more probes.
     """
     pressed, inwards = _on_bounds(problem, point, tolerance)
     generator = np.random.default_rng(0)
     free = np.zeros(problem.size, dtype=bool)
-    probe = generator.standard_normal(problem.size)
-    for sign in (1, -1) if inwards.any() else (1,):
-        held = pressed.copy()
-        for _ in range(10):
-            v = np.where(inwards == 0, sign * probe, inwards * (1 + np.abs(probe)))
-            with np.errstate(all="ignore"):
-                solver = factorise(problem, point.x, np.where(held, PINNED, FLAT))
-                for _ in range(3):
-                    v = solver(np.where(held, 0, FLAT * v))
-            leaving = inwards * v < -1e-5
-            if not leaving.any():
-                free |= np.abs(v) > 1e-4
-                break
-            held |= leaving
+    pairs = PROBES if problem.size <= MAX_PROBED else 1
+    with np.errstate(all="ignore"):
+        if not inwards.any():
+            return _way_out(problem, point, pressed, inwards, generator.standard_normal(problem.size))
+        for probe in generator.standard_normal((pairs, problem.size)):
+            for signed in (probe, -probe):
+                free |= _way_out(problem, point, pressed, inwards, signed + inwards)
     return free
+
+
+def _way_out(problem: Problem, point: Point, pressed: Mask, inwards: Array, probe: Array) -> Mask:
+    """Mark what moves in the direction nearest to `probe` along which the point stays a solution."""
+    held = pressed.copy()
+    for _ in range(10):
+        solver = factorise(problem, point.x, np.where(held, PINNED, FLAT))
+        v = first = solver(np.where(held, 0, FLAT * probe))
+        for _ in range(2):
+            v = solver(np.where(held, 0, FLAT * v))
+        moving = np.abs(v) > 1e-4
+        wrong = inwards * v < -1e-5
+        if not wrong.any() and moving.any() and (held & ~pressed).any():
+            wrong = held & (inwards * _slope(problem, point, v, 1.0) < -1e-6)
+        if not wrong.any():
+            # A variable that is pulled out of the box, however faintly, may be all that blocks a way out.
+            wrong = ~held & (inwards * first < -1e-6 * FLAT)
+            if not wrong.any():
+                return moving
+        held ^= wrong
+    return np.zeros(problem.size, dtype=bool)
+
+
+def _slope(problem: Problem, point: Point, v: Array, least: float) -> Array:
+    """Return J v by a forward difference."""
+    h = 1e-6 * max(1.0, float(np.abs(point.x).max())) / max(float(np.abs(v).max()), least)
+    return (problem.near(point.x + h * v).values - point.values) / h
 
 
 def tangent(problem: Problem, point: Point, tolerance: float, push: Array) -> Array:
@@ -103,14 +125,16 @@ def tangent(problem: Problem, point: Point, tolerance: float, push: Array) -> Ar
     for _ in range(30):
         with np.errstate(all="ignore"):
             solver = factorise(problem, point.x, np.where(held, PINNED, RIDGE))
-            v = solver(np.where(held, 0, -push))
-            v = np.where(held, 0, v + solver(np.where(held, 0, RIDGE * v)))  # undoes the ridge
+            v = change = solver(np.where(held, 0, -push))
+            for _ in range(50):  # undoes the ridge, which takes longer where the slopes are small
+                change = solver(np.where(held, 0, RIDGE * change))
+                v = np.where(held, 0, v + change)
+                if not np.abs(change).max() > 1e-6 * np.abs(v).max():
+                    break
         size = float(np.abs(v).max())
         wrong = inwards * v < -1e-9 * size
         if not wrong.any() and (held & ~pressed).any() and size < np.inf:
-            h = 1e-6 * max(1.0, float(np.abs(point.x).max())) / max(size, scale)
-            slope = (problem.near(point.x + h * v).values - point.values) / h + push
-            wrong = held & (inwards * slope < -1e-5 * scale)
+            wrong = held & (inwards * (_slope(problem, point, v, scale) + push) < -1e-5 * scale)
         if not wrong.any():
             if size < 0.01 * scale / RIDGE:
                 return v

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -134,8 +135,15 @@ class Problem:
 
     def inside(self, x: Array) -> Array:
         """Return `x` with every variable that is on a bound moved a hair away from it."""
-        margin = np.minimum(NUDGE * np.maximum(1, np.abs(x)), (self.upper - self.lower) / 2)
-        return np.minimum(np.maximum(x, self.lower + margin), self.upper - margin)
+        low, high = self._inner_box
+        return np.minimum(np.maximum(x, low), high)
+
+    @cached_property
+    def _inner_box(self) -> tuple[Array, Array]:
+        bounds = np.array([self.lower, self.upper])
+        size = np.where(np.isfinite(bounds), np.maximum(1, np.abs(bounds)), 0)
+        margins = np.minimum(NUDGE * size, (self.upper - self.lower) / 2)
+        return self.lower + margins[0], self.upper - margins[1]
 
     def near(self, x: Array) -> Point:
         """Evaluate at the nearest point of the box, or just inside it if F is undefined there."""

@@ -12,7 +12,11 @@ from loopcheck.vi.problem import Array, Point, Problem
 
 
 def active_set(problem: Problem, point: Point, limit: int = 12) -> Iterator[Point]:
-    """Guess which variables rest on a bound and solve for the others, while that halves the violations."""
+    """Guess which variables rest on a bound and solve for the others, while that halves the violations.
+
+    One step may fail to: a few wrong guesses among many raise the violations, and the next step mends them.
+    """
+    grace = True
     for _ in range(limit):
         pushed = point.x - point.values
         target = problem.clip(pushed)
@@ -27,7 +31,9 @@ def active_set(problem: Problem, point: Point, limit: int = 12) -> Iterator[Poin
         x = np.where(problem.upper - x < hair, problem.upper, x)
         trial = problem.near(np.where(held, target, x))
         if not trial.norm < 0.5 * point.norm:
-            return
+            if not (grace and trial.norm < 100 * point.norm):
+                return
+            grace = False
         point = trial
         yield point
 
