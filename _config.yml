@@ -29,6 +29,7 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     bibtex_default_style: unsrt
+    html_context: {default_mode: auto}
     html_copy_source: false # the stored notebooks may be older than the build; each output offers the fresh one
     html_css_files: [book.css]
     html_js_files: [book.js]

@@ -2,6 +2,7 @@ import pytest
 
 from loopcheck import ledger
 from loopcheck.errors import SolveError
+from loopcheck.ledger.claims import accept, check, read_ledger
 
 
 @pytest.mark.parametrize(
@@ -36,25 +37,23 @@ def paper(tmp_path):
         printed = (tmp_path / "published" / "rate.txt").read_text()[:4]
         return ledger.Finding(printed, f"{2 / below:.4f}", ledger.holds(ledger.agrees(printed, 2 / below)))
 
-    ledger.accept(ledger.check(claims, 3, tmp_path), tmp_path)
+    accept(check(claims, 3, tmp_path), tmp_path)
     return claims
 
 
 def problems(claims, study, folder):
-    return " ".join(
-        problem for outcome in ledger.check(claims, study, folder) for problem in outcome.problems
-    )
+    return " ".join(problem for outcome in check(claims, study, folder) for problem in outcome.problems)
 
 
 def test_accepting_records_the_finding_and_keeps_comments(paper, tmp_path):
     assert problems(paper, 3, tmp_path) == ""
-    assert ledger.read_ledger(tmp_path)["rate"].computed == "0.6667"
+    assert read_ledger(tmp_path)["rate"].computed == "0.6667"
     assert "# kept" in (tmp_path / "claims.yml").read_text()
 
 
 def test_a_verdict_may_move_in_neither_direction(paper, tmp_path):
     assert "verdict is 'not-reproduced'" in problems(paper, 4, tmp_path)
-    ledger.accept(ledger.check(paper, 4, tmp_path), tmp_path)
+    accept(check(paper, 4, tmp_path), tmp_path)
     assert "verdict is 'reproduced'" in problems(paper, 3, tmp_path)
 
 
@@ -68,7 +67,7 @@ def test_a_digit_that_changes_no_result_is_still_caught(paper, tmp_path):
 
 
 def test_a_failing_solver_is_an_error_and_no_verdict(paper, tmp_path):
-    [outcome] = ledger.check(paper, 0, tmp_path)
+    [outcome] = check(paper, 0, tmp_path)
     assert outcome.to_dict()["verdict"] is None
     assert outcome.problems == ("it could not be computed: no answer",)
 

@@ -173,7 +173,7 @@ def lab(tmp_path, package):
 @pytest.fixture
 def load(tmp_path, monkeypatch):
     """Load a sweep of a notebook with the parameters a, b, c and μ."""
-    from loopcheck.sweeps import load_sweep
+    from loopcheck.sweeps.sweep import load_sweep
 
     monkeypatch.setenv("LOOPCHECK_BOOK", str(tmp_path / "book"))
     write_notebook(tmp_path / "n.ipynb", "a = b = c = μ = status = 0")
@@ -188,8 +188,9 @@ def load(tmp_path, monkeypatch):
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """Run a sweep into tmp_path/out with a function in place of the cluster."""
-    from loopcheck.sweeps import Runner, runner, store, tasks
+    from loopcheck.sweeps import runner, store, tasks
     from loopcheck.sweeps.bundle import Bundle
+    from loopcheck.sweeps.runner import Runner
 
     code = tasks.environment()
     for module in (runner, store):

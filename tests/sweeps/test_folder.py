@@ -12,8 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loopcheck.errors import InputError
-from loopcheck.sweeps import Job, Runner, bundle, read_results
+from loopcheck.sweeps import bundle, read_results
+from loopcheck.sweeps.jobs import Job
 from loopcheck.sweeps.results import tabulate
+from loopcheck.sweeps.runner import Runner
 
 GRID = "grid: {a: [1, 2, 3]}"
 

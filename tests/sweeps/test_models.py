@@ -8,7 +8,9 @@ import pytest
 
 from loopcheck.errors import InputError
 from loopcheck.examples import example
-from loopcheck.sweeps import Runner, load_sweep, read_results, run_sweep, solve_sweep
+from loopcheck.sweeps import read_results, run_sweep, solve_sweep
+from loopcheck.sweeps.runner import Runner
+from loopcheck.sweeps.sweep import load_sweep
 
 COMPLEMENTARITY = """
 model: complementarity

@@ -16,7 +16,8 @@ def command(chosen: tuple[str, ...], accept: bool, as_json: bool) -> None:
     """Recompute every published claim and compare it with the ledger."""
     import pandas as pd
 
-    from loopcheck import ledger, papers
+    from loopcheck import papers
+    from loopcheck.ledger import claims as ledger
 
     if unknown := [name for name in chosen if name not in papers.paper_names()]:
         raise unknown_name("paper", unknown[0], papers.paper_names())

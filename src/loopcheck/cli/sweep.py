@@ -54,7 +54,9 @@ def command(
 
     If it is interrupted, the same command resumes. It exits with 1 if any point failed.
     """
-    from loopcheck.sweeps import Runner, load_sweep, read_results
+    from loopcheck.sweeps import read_results
+    from loopcheck.sweeps.runner import Runner
+    from loopcheck.sweeps.sweep import load_sweep
 
     sweep = load_sweep(file, parameters, encoding=encoding)
     try:

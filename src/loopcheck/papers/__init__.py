@@ -4,9 +4,9 @@ import importlib
 from pathlib import Path
 from types import ModuleType
 
-from loopcheck import ledger
 from loopcheck.errors import InputError, Place
 from loopcheck.home import book_root
+from loopcheck.ledger.claims import Outcome, check
 
 
 def data_folder(paper: str) -> Path:
@@ -27,7 +27,7 @@ def paper_module(paper: str) -> ModuleType:
     return importlib.import_module(f"{__name__}.{paper}")
 
 
-def check_paper(paper: str) -> list[ledger.Outcome]:
+def check_paper(paper: str) -> list[Outcome]:
     """Recompute a paper's claims from its default study."""
     module = paper_module(paper)
-    return ledger.check(module.CLAIMS, module.Study(), data_folder(paper))
+    return check(module.CLAIMS, module.Study(), data_folder(paper))

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from loopcheck.ledger import Entry, read_ledger
+from loopcheck.ledger.claims import Entry, read_ledger
 from loopcheck.notebooks.blocks import described
 from loopcheck.notebooks.execute import read_notebook
 from loopcheck.notebooks.recording import CLAIMS, OUTPUTS, read_back

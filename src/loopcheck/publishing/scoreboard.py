@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from loopcheck.ledger import MEANINGS, Entry, Verdict
+from loopcheck.ledger import Verdict
+from loopcheck.ledger.claims import Entry
+from loopcheck.ledger.verdicts import MEANINGS
 from loopcheck.notebooks.html import badge, markdown_html
 from loopcheck.outputs import write_csv
 from loopcheck.publishing.manifest import Paper

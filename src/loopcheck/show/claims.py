@@ -4,8 +4,8 @@ from html import escape
 from typing import Any
 
 from loopcheck.errors import LoopcheckError, unknown_name
-from loopcheck.ledger import Entry, Finding, read_ledger
-from loopcheck.ledger.claims import FIELDS
+from loopcheck.ledger import Finding
+from loopcheck.ledger.claims import FIELDS, Entry, read_ledger
 from loopcheck.notebooks.html import badge, markdown_html, table_html
 from loopcheck.notebooks.recording import CLAIMS, hand_back
 from loopcheck.papers import data_folder, paper_module

@@ -5,14 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from loopcheck import ledger
+from loopcheck.ledger.claims import check
 from loopcheck.papers import data_folder
 from loopcheck.papers.subsidy import CLAIMS, explorer, figures, robustness, spending
 from loopcheck.papers.subsidy.claims.policies import NAMES
 from loopcheck.papers.subsidy.names import FIGURE_4
 from loopcheck.papers.subsidy.published import Ranking, Trend
 from loopcheck.papers.subsidy.statements import RATES, evidence, line
-from loopcheck.sweeps import load_sweep
+from loopcheck.sweeps.sweep import load_sweep
 
 
 @pytest.fixture(autouse=True)
@@ -31,7 +31,7 @@ def sweep_points(name):
 
 
 def test_the_ledger_is_current(study):
-    outcomes = ledger.check(CLAIMS, study, data_folder("subsidy"))
+    outcomes = check(CLAIMS, study, data_folder("subsidy"))
     assert {outcome.id: outcome.problems for outcome in outcomes if outcome.problems} == {}
 
 

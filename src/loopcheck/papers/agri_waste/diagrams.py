@@ -53,7 +53,7 @@ def plot_flows(graph: nx.DiGraph, ax: Axes | None = None) -> Axes:
     """Draw the boxes where the file puts them, with arrows that stop at their edges."""
     ax = style.axes(ax, size=(5.6, 4.4))
     places = {node: (column, -row) for node, (column, row) in graph.nodes(data="at")}
-    texts = {}
+    texts: dict[Any, Any] = {}
     for role, look in _LOOKS.items():
         labels = {node: box["label"] for node, box in graph.nodes(data=True) if box["role"] == role}
         frame = {"boxstyle": "round,pad=0.5", **look}

@@ -1,5 +1,7 @@
 """The phase diagrams and the simulations: Figures 3 to 12, and the map of outcomes."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -72,7 +74,7 @@ def plot_growth(sweep: pd.DataFrame, study: Study, ax: Axes | None = None) -> Ax
             *point, "o", color=style.INK, markeredgecolor="white", markersize=8, scalex=False, scaley=False
         )
         side = -1 if point[0] > 0.4 else 1
-        look = {"ha": "left" if side > 0 else "right", "va": "center", "style": "italic"}
+        look: dict[str, Any] = {"ha": "left" if side > 0 else "right", "va": "center", "style": "italic"}
         ax.annotate(f"simulation {number}", point, (8 * side, 0), textcoords="offset points", **look)
     ax.set(xlabel=r"$\gamma$: the reprocessor's growth rate", ylabel=r"$\theta$: the recycler's growth rate")
     return ax

@@ -62,7 +62,7 @@ class Race:
     @cached_property
     def leader(self) -> str:
         """Who settles first from the game's own start."""
-        return str(self.table(self.game.start)["first"].iloc[0])
+        return str(self.table(np.array(self.game.start, dtype=float))["first"].iloc[0])
 
     @cached_property
     def grid(self) -> pd.DataFrame:

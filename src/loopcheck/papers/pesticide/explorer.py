@@ -13,7 +13,7 @@ _SYMBOLS = {"o": "circle", "s": "square", "^": "triangle-up", "X": "x"}
 _DASHES = {"-": "solid", "--": "dash", ":": "dot"}
 
 
-def _trace(points: Sequence[Sequence[Any]], mode: str, **more: Any) -> dict[str, Any]:
+def _trace(points: Sequence[Any], mode: str, **more: Any) -> dict[str, Any]:
     x, y = (
         [None if point[axis] is None else round(float(point[axis]), 2) for point in points] for axis in (0, 1)
     )
@@ -51,8 +51,9 @@ def draw(
     problem: location.Problem, plans: Sequence[location.Plan], index: int
 ) -> tuple[list[dict[str, Any]], str]:
     """Return the panels and the sentence for one of `plans`, the first of which is the cheapest."""
-    plan, first = plans[index], plans[0]
-    points = [(round(each.nuisance), round(each.cost)) for each in plans]
+    plan, audits = plans[index], [each.require() for each in plans]
+    cost, nuisance = audits[index].cost, audits[index].nuisance
+    points = [(round(each.nuisance), round(each.cost)) for each in audits]
     curve = [
         _trace(points, "lines+markers", name="best plans", line={"color": BLUE}),
         _trace(
@@ -61,9 +62,9 @@ def draw(
     ]
     titles = {"xaxis": {"title": {"text": "Nuisance"}}, "yaxis": {"title": {"text": "Cost (hauls)"}}}
     sentence = (
-        f"Processing at {', '.join(plan.open['processing'])}. The plan costs {plan.cost:,.0f} hauls, "
-        f"{max(plan.cost / first.cost - 1, 0):.1%} more than the cheapest, "
-        f"and its nuisance is {plan.nuisance:,.0f}."
+        f"Processing at {', '.join(plan.open['processing'])}. The plan costs {cost:,.0f} hauls, "
+        f"{max(cost / audits[0].cost - 1, 0):.1%} more than the cheapest, "
+        f"and its nuisance is {nuisance:,.0f}."
     )
     return [
         _map(problem, plan),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,7 @@ from loopcheck.papers.pesticide.simple import SimpleModels
 from loopcheck.style import BLUE, GREEN, GREY, INK, ORANGE, RED
 
 # Each tier's colour, marker, line, and the corner of its area at which its site is drawn, in km.
-LOOKS = {
+LOOKS: dict[str, Any] = {
     "recycling": (BLUE, "o", "-", (-0.5, -0.5)),
     "processing": (ORANGE, "s", "-", (0.5, -0.5)),
     "redistribution": (GREEN, "^", "--", (0.65, 0.3)),
@@ -31,7 +32,7 @@ def spot(problem: location.Problem, tier: str, name: str) -> np.ndarray:
 
 def _base(ax: Axes, problem: location.Problem, title: str, size: float | np.ndarray = 14.0) -> None:
     points = np.array([problem.places[name] for name in problem.sources])
-    ax.scatter(*points.T, s=size, color=GREY, linewidths=0, zorder=3)
+    ax.scatter(points[:, 0], points[:, 1], s=size, color=GREY, linewidths=0, zorder=3)
     blank = {"facecolor": "white", "edgecolor": "none", "pad": 0.3, "alpha": 0.85}
     for name, point in zip(problem.sources, points, strict=True):
         ax.annotate(

@@ -6,6 +6,7 @@ The constraints hold for totals over the whole network, not site by site.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import cvxpy as cp
 import numpy as np
@@ -73,7 +74,7 @@ def solve_networkwide(problem: Problem) -> Answer:
     total = {name: cp.sum(x[name]) for name in TIERS}
     inflow = {name: cp.sum(x[name], axis=0) for name in TIERS}
 
-    cost = sum(tiers[name].fixed_cost @ y[name] for name in y) + sum(
+    cost: Any = sum(tiers[name].fixed_cost @ y[name] for name in y) + sum(
         cp.sum(cp.multiply(routes[name].rate * routes[name].distance, x[name]))
         + tiers[name].unit_cost @ inflow[name]
         for name in TIERS

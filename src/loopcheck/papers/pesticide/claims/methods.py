@@ -95,5 +95,5 @@ def linear(study: Study) -> Finding:
         "linear in the flows X and the choices Y",
         f"degree {degree}; in our plan the nuisance is {product:.0f} with Y_c and "
         f"{plan.nuisance:.0f} without",
-        holds(degree == 1, with_changes=bool(np.isclose(product, plan.nuisance))),
+        holds(degree == 1, with_changes=bool(np.isclose(product, plan.require().nuisance))),
     )

@@ -1,0 +1,170 @@
+"""Chromium reads the built site on loopback, with every other request blocked."""
+
+import functools
+import os
+import shutil
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from sphinx_external_toc.parsing import parse_toc_yaml
+
+from loopcheck import games, location
+from loopcheck.papers import agri_waste, pesticide, subsidy
+
+PAGES = [name.removesuffix(".md") for name in parse_toc_yaml(Path(__file__).parents[2] / "_toc.yml")]
+PHONE, DESKTOP = {"width": 375, "height": 700}, {"width": 1300, "height": 900}
+expect.set_options(timeout=60_000)
+
+
+class Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def address(site):
+    with ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=site)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the path")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=program)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(browser, address):
+    """A tab that fails its test on a console error, a missing file or a request to another host."""
+    tab, faults = browser.new_page(viewport=DESKTOP), []
+    tab.set_default_timeout(60_000)
+
+    def block(route):
+        faults.append(f"asked for {route.request.url}")
+        route.abort()
+
+    tab.route(lambda url: not url.startswith((f"{address}/", "file:", "data:")), block)
+    tab.on("pageerror", lambda error: faults.append(str(error)))
+    tab.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    yield tab
+    tab.close()
+    assert faults == []
+
+
+def assert_sound(page):
+    page.evaluate("window.MathJax?.startup.promise")
+    page.evaluate("document.querySelectorAll('article details').forEach(each => each.open = true)")
+    assert page.locator(".math:not(:has(mjx-container))").all_text_contents() == []
+    assert page.locator("[data-mjx-error], mjx-container [fill='red']").count() == 0
+    assert page.evaluate("[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => i.src)") == []
+    page.wait_for_function("document.documentElement.scrollWidth <= innerWidth", timeout=10_000)
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_page_on_a_phone(page, address, name):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{address}/{name}.html")
+    assert_sound(page)
+    prose = page.evaluate(
+        """() => { const article = document.querySelector('article').cloneNode(true);
+        article.querySelectorAll('pre, code, script, .math').forEach(each => each.remove());
+        return article.textContent; }"""
+    )
+    assert not [mark for mark in ("$", "\\(", "**", "{value}", "](") if mark in prose]
+
+
+def test_search_finds_a_term(page, address):
+    page.goto(f"{address}/search.html?q=supermatrix")
+    expect(page.locator("ul.search a[href*='notebooks/pesticide/']").first).to_be_visible()
+
+
+def test_the_phone_menu_opens(page, address):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{address}/book/index.html")
+    link = page.locator(".bd-sidebar-primary a[href$='ledger.html']")
+    expect(link).not_to_be_in_viewport()
+    page.locator("button.primary-toggle:visible").click()
+    link.click()
+    expect(page.locator("article h1")).to_contain_text("The ledger")
+
+
+def test_it_works_from_disk_in_the_dark(page, site):
+    page.emulate_media(color_scheme="dark")
+    page.goto((site / "index.html").as_uri())
+    page.locator(".lc-tile").first.click()
+    expect(page.locator(".lc-claim:target")).to_be_in_viewport()
+    expect(page.locator("html")).to_have_attribute("data-theme", "dark")
+    assert_sound(page)
+    page.goto((site / "search.html").as_uri() + "?q=supermatrix")
+    expect(page.locator("ul.search li").first).to_be_visible()
+
+
+def slide(page, name, value):
+    """Move a slider with the keyboard until it reads `value`."""
+    slider = page.locator(f".lc-explorer input[name='{name}']")
+    slider.press("Home")
+    for _ in range(int(slider.get_attribute("max"))):
+        if slider.get_attribute("aria-valuetext") != f"{value:g}":
+            slider.press("ArrowRight")
+    expect(slider).to_have_attribute("aria-valuetext", f"{value:g}")
+
+
+def plotted(page):
+    """Return the traces that Plotly is showing, panel by panel."""
+    return page.locator(".lc-panels > div").evaluate_all("panels => panels.map(panel => panel.data)")
+
+
+def named(traces, name):
+    return next(trace for trace in traces if trace.get("name") == name)
+
+
+def test_the_subsidy_moves_the_portrait_and_the_basin(page, address):
+    page.goto(f"{address}/notebooks/agri_waste/subsidy.html")
+    for rate in (0, 0.15, 0.3):
+        slide(page, "S_y", rate)
+        game, (portrait, basin) = agri_waste.Study().policy.at(rate), plotted(page)
+        path, stable = named(portrait, "from the assumed start"), named(portrait, "stable")
+        assert named(basin, "this subsidy")["y"] == pytest.approx(
+            [100 * games.basin_shares(game).of((1, 1))], abs=1e-3
+        )
+        assert [path["x"][-1], path["y"][-1]] == pytest.approx(np.ravel(games.destinations(game)), abs=1e-3)
+        points = {each.point for each in games.find_equilibria(game).stable}
+        assert set(zip(stable["x"], stable["y"], strict=True)) == points
+
+
+def test_the_cap_moves_the_map(page, address):
+    page.goto(f"{address}/notebooks/pesticide/network.html")
+    study = pesticide.Study()
+    for tightness in (0, 50, 100):
+        slide(page, "tightness", tightness)
+        capped = study.problem.with_parameters(max_nuisance=study.siting.cap(tightness / 100))
+        plan, (sites, menu) = location.solve(capped, gap=1e-7), plotted(page)
+        assert [text.split()[2][:-1] for text in named(sites, "processing")["text"]] == [
+            *plan.open["processing"]
+        ]
+        star = named(menu, "this plan")
+        assert star["x"] + star["y"] == pytest.approx([plan.nuisance, plan.cost], abs=1)
+
+
+def test_each_subsidy_moves_the_flows_emissions_and_profit(page, address):
+    page.goto(f"{address}/notebooks/subsidy/together.html")
+    study, rates = subsidy.Study(), {"theta": 4, "beta_m": 0, "beta_d": 4, "alpha": 300}
+    bars = "sales_new sales_remanufactured returns emissions manufacturer_profit retailer_profit"
+    before = study.solve().outcomes
+    for name, value in {"theta": 8, "beta_m": 6, "beta_d": 0, "alpha": 0.5}.items():
+        slide(page, name, value)
+        rates[name] = value
+        after = study.solve(**rates).outcomes
+        heights = [height for traces in plotted(page) for height in traces[0]["y"]]
+        assert heights == pytest.approx([after[bar] - before[bar] for bar in bars.split()], abs=0.006)
