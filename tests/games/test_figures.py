@@ -1,4 +1,5 @@
 import io
+import itertools
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.special import expit
 from loopcheck import games
 from loopcheck.errors import InputError
 from loopcheck.examples import example
+from loopcheck.games import tables
 
 
 @pytest.fixture(autouse=True)
@@ -54,6 +56,21 @@ def test_a_fast_orbit_is_drawn_without_chords(typed):
     steps = np.abs(np.diff(line(ax, "trajectory").get_xydata(), axis=0))
     assert steps.max() <= 0.05
     assert steps.sum() > 4 * 0.8  # a whole turn
+
+
+def test_a_report_draws_only_the_time_in_which_shares_move(typed):
+    game = typed({"k": 1000}, x="k")  # x is within 0.001 of its end from k t = 6.9 on
+    assert tables.while_moving(game).until == 0.01
+    assert tables.while_moving(game, [{"k": 1000}, {"k": 1}]).until == game.until
+
+
+def test_long_names_stay_inside_the_figure():
+    players = {f"the local enterprise {i}": ["active cooperation", "none"] for i in range(3)}
+    game = games.make_game(players, dict.fromkeys(itertools.product(*players.values()), (0, 0, 0)))
+    ax = games.plot_series(game)
+    ax.figure.canvas.draw()
+    assert ax.get_legend().get_window_extent().x1 < ax.figure.bbox.x1
+    assert ax.get_position().width > 0.8
 
 
 def test_the_cube():

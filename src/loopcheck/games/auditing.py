@@ -92,7 +92,7 @@ def audit(game: Game, point: Any, kind: str | None = None, *, tolerance: float =
     rules, state = game.rules, [exact(value) for value in listed(game.rules, point)]
     mixes = [[*state[block], 1 - sum(state[block], Fraction(0))] for block in rules.blocks]
     lowest = min(share for mix in mixes for share in mix)
-    checks = [("no share is below 0 or above 1", point_label(state), float(max(0, -lowest)), lowest >= 0)]
+    checks = [("no share is below 0 or above 1", point_label(state), max(0.0, -float(lowest)), lowest >= 0)]
     if lowest < 0:
         return Audit(tuple(checks), None)
     try:

@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from loopcheck.games.model import Game
-from loopcheck.games.symbolic import corner_table, expected_payoffs, jacobian, replicator_equations
+from loopcheck.games.symbolic import corner_table, expected_payoffs, jacobian, parts_of, replicator_equations
 from loopcheck.outputs import latex_document, latex_formula, latex_text
 
 _PACKAGES = r"\usepackage{array,longtable}"
@@ -36,7 +36,7 @@ def _equation(left: str, right: Any) -> str:
 def _conditions(condition: sympy.Basic) -> list[str]:
     if condition in (sympy.true, sympy.false):
         return ["always" if condition else "never"]
-    return [f"${_breakable(part)}$" for part in sympy.And.make_args(condition)]
+    return [f"${_breakable(part)}$" for part in parts_of(condition)]
 
 
 def _corners(game: Game) -> str:

@@ -85,6 +85,11 @@ def _condition(eigenvalues: Sequence[sympy.Expr]) -> sympy.Basic:
     return sympy.And(*parts, evaluate=False) if len(parts) > 1 else parts[0] if parts else sympy.true
 
 
+def parts_of(condition: sympy.Basic) -> tuple[sympy.Basic, ...]:
+    """The inequalities that make up a condition, in a fixed order."""
+    return condition.args if isinstance(condition, sympy.And) else (condition,)
+
+
 def corner_table(game: Game) -> pd.DataFrame:
     """Give each corner's eigenvalues in symbols, and the condition under which it is stable.
 

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import sympy
 
 from loopcheck.games.dynamics import simulate
 from loopcheck.games.model import Game
 from loopcheck.games.schedule import TIME
-from loopcheck.games.symbolic import expected_payoffs, jacobian
+from loopcheck.games.symbolic import expected_payoffs, jacobian, parts_of
 
 
 def shares(game: Game) -> pd.DataFrame:
@@ -51,9 +53,19 @@ def derivatives(game: Game) -> pd.DataFrame:
 def conditions(corners: pd.DataFrame) -> pd.DataFrame:
     """The conditions of `corner_table`, one a row."""
     words = {sympy.true: "always", sympy.false: "never"}
-    parts = [[words.get(part, part) for part in sympy.And.make_args(each)] for each in corners["stable if"]]
+    parts = [[words.get(part, part) for part in parts_of(each)] for each in corners["stable if"]]
     frame = corners.filter(["corner", "strategies"]).assign(**{"stable if": parts})
     return frame.explode("stable if", ignore_index=True)
+
+
+def while_moving(game: Game, changes: Sequence[Mapping[str, float]] = ({},)) -> Game:
+    """The game with `until` cut short if, under all these changes, its shares rest for most of the time."""
+    times = np.unique(game.until * np.geomspace(1e-12, 1, 500))
+    states = np.array([simulate(game.with_parameters(change), times=times).states for change in changes])
+    moving = times[np.abs(states - states[:, -1:]).max(axis=(0, 2)) > 1e-3]
+    if not len(moving) or moving[-1] > game.until / 5:
+        return game
+    return replace(game, until=float(f"{2 * moving[-1]:.1g}"))
 
 
 def overlay(game: Game, parameter: str, values: Sequence[float]) -> pd.DataFrame:

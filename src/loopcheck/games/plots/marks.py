@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ from loopcheck.games.dynamics import simulate
 from loopcheck.games.legs import own_legs
 from loopcheck.games.model import Game
 from loopcheck.games.results import Equilibria
+from loopcheck.games.states import horizon
 
 Project = Callable[[np.ndarray], np.ndarray]  # states, a row each -> the plot's coordinates, a row each
 
@@ -32,8 +34,8 @@ def share_index(game: Game, share: str) -> int:
     return game.shares.index(share)
 
 
-def share_title(game: Game, share: str) -> str:
-    return style.label(game.share_label(share))
+def share_title(game: Game, share: str, width: int = 44) -> str:
+    return style.label(textwrap.fill(game.share_label(share), width, break_long_words=False))
 
 
 def need(holds: bool, figure: str, what: str) -> None:
@@ -46,9 +48,9 @@ def orbits(game: Game, starts: Any, until: float | None) -> list[np.ndarray]:
 
     A path that circles faster than the samples can follow is cut short there, or it would fill with chords.
     """
-    end = game.until if until is None else game.with_parameters(until=until).until
+    end = game.until if until is None else horizon(until)
     pace = own_legs(game)[0].scales().max()
-    early = np.geomspace(0.01 / pace, end, 1200) if end * pace > 100 else []
+    early: Any = np.geomspace(0.01 / pace, end, 1200) if end * pace > 100 else []
     times = np.unique([*early, *end * np.linspace(0, 1, 1200) ** 2])
     paths = simulate(game, starts, times=times, tolerance=1e-8).paths
     leaps = np.abs(np.diff(paths, axis=1)).max(axis=2) > 0.05

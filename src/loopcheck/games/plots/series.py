@@ -14,6 +14,8 @@ from loopcheck.games.plots.marks import DASHES, share_index, share_title, side_l
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+LINE = 88  # characters of a legend that fit above the axes
+
 
 def _frame(ax: Axes, title: str) -> None:
     ax.set(xlabel="time", ylabel=title, ylim=(-0.02, 1.02))
@@ -45,13 +47,15 @@ def plot_series(
     for k, (share, column) in enumerate(zip(names, columns, strict=True)):
         look: dict[str, Any] = {"color": style.COLOURS[column % 7], "ls": DASHES[k % len(DASHES)]}
         lines = ax.plot(run.times, run.paths[:, :, column].T, lw=1.8 if len(run.paths) < 6 else 0.8, **look)
-        lines[0].set_label(share_title(game, share))
+        lines[0].set_label(share_title(game, share, 80))
     for leg in own_legs(game)[1:]:
         if leg.begin[0] < run.times[-1]:
             ax.axvline(leg.begin[0], color=style.GREY, ls=":", lw=1)
     _frame(ax, "share")
     if legend:
-        place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": 2 if len(names) != 3 else 3}
+        fitting = max(1, LINE // max(len(game.share_label(share)) + 7 for share in names))
+        across = min(fitting, 3 if len(names) == 3 or len(names) > 4 else 2)
+        place = {"loc": "lower left", "bbox_to_anchor": (0, 1), "ncols": across}
         ax.legend(frameon=False, fontsize=9, borderaxespad=0.2, columnspacing=1.2, **place)
     return ax
 
@@ -92,7 +96,7 @@ def plot_overlay(
             lw=1.8,
             label=text,
         )
-    _frame(ax, share_title(game, name))
+    _frame(ax, share_title(game, name, 26))
     if legend:
         side_legend(ax, 1.02, title=style.label(parameter), alignment="left")
     return ax

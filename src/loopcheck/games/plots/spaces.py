@@ -86,7 +86,7 @@ def plot_cube(
 
     if ax is None:  # constrained layout cannot measure three-dimensional axes
         cube.figure.set_layout_engine("none")
-        cube.set_position((0, 0.03, 0.72, 0.97))
+        cube.set_position((0, 0.05, 0.72, 0.95))
     cube.computed_zorder = False
     for a, b in itertools.combinations(itertools.product((0, 1), repeat=3), 2):
         if np.abs(np.subtract(a, b)).sum() == 1:
@@ -95,7 +95,7 @@ def plot_cube(
     if len(game.shares) == 3:
         mark_equilibria(cube, find_equilibria(game), project)
     for axis, name in zip((cube.xaxis, cube.yaxis, cube.zaxis), names, strict=True):
-        axis.set_label_text(share_title(game, name), fontsize=9)
+        axis.set_label_text(share_title(game, name, 26), fontsize=9)
         axis.set_ticks([0, 0.5, 1], ["0", "0.5", "1"])
         axis.set_pane_color((1, 1, 1, 0))
     cube.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04), zlim=(-0.04, 1.04))
