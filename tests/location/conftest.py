@@ -15,7 +15,8 @@ from loopcheck.examples import example
 # The plant adds 50 + 30, and the haul to it 0.5 * 30 * 20 from A or 0.5 * 30 * 10 from B.
 LINE = {
     "sources": "name,supply\nA,10\nB,20",
-    "sites": "name,tier,fixed_cost,unit_cost,capacity,nuisance\nA,depot,100,1,,1\nB,depot,150,2,,3\nC,plant,50,1,,",
+    "sites": "name,tier,fixed_cost,unit_cost,capacity,nuisance\n"
+    "A,depot,100,1,,1\nB,depot,150,2,,3\nC,plant,50,1,,",
     "routes": "from,to,share,rate\nsource,depot,1,1\ndepot,plant,1,0.5",
     "places": "name,x,y\nA,0,0\nB,10,0\nC,20,0",
 }

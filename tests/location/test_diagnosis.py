@@ -4,7 +4,8 @@ from loopcheck import location
 
 
 def sites(a="", b="", c=""):
-    return f"name,tier,fixed_cost,unit_cost,capacity,nuisance\nA,depot,1,1,{a},1\nB,depot,1,1,{b},3\nC,plant,1,1,{c},"
+    header = "name,tier,fixed_cost,unit_cost,capacity,nuisance"
+    return f"{header}\nA,depot,1,1,{a},1\nB,depot,1,1,{b},3\nC,plant,1,1,{c},"
 
 
 def roads(a="0,1,1", b="1,0,1"):

@@ -50,6 +50,11 @@ def test_priorities_from_judgments_json_or_a_table(write, answer, tmp_path):
         assert answer(folder, "--score-sites", "depot", *words)["objective"] == pytest.approx(697.5)
 
 
+def test_priorities_from_a_supermatrix(write, answer):
+    folder = write(nodes=SURVEY["nodes"], supermatrix=",Goal,A,B\nGoal,0,0,0\nA,0.8,0,0\nB,0.2,0,0")
+    assert answer(folder, "--score-sites", "depot")["objective"] == pytest.approx(697.5)
+
+
 @pytest.mark.parametrize(
     ("steer", "words"),
     [

@@ -18,7 +18,7 @@ def textbook_optimum(problem):
     (depots, plants), (collect, haul) = problem.tiers, problem.routes
     n, m, k = len(problem.sources), len(depots.sites), len(plants.sites)
     x, z, y = np.split(np.eye(n * m + m * k + m + k), [n * m, n * m + m * k])
-    x, z = x.reshape(n, m, -1), z.reshape(m, k, -1)
+    x, z = x.reshape(n, m, -1) * problem.supply[:, None, None], z.reshape(m, k, -1)
     inflow = np.vstack([x.sum(0), z.sum(0)])
     cost = np.tensordot(collect.rate * collect.distance, x) + np.tensordot(haul.rate * haul.distance, z)
     cost += (
@@ -30,7 +30,14 @@ def textbook_optimum(problem):
         LinearConstraint(inflow - np.r_[depots.capacity, plants.capacity][:, None] * y, ub=0),
         LinearConstraint(y, ub=1),
     ]
-    return milp(cost, constraints=rules, integrality=y.sum(0), options={"mip_rel_gap": 1e-8}).fun
+    if depots.most is not None:
+        rules.append(LinearConstraint(y[:m].sum(0), ub=depots.most))
+    if problem.max_nuisance is not None:
+        rules.append(
+            LinearConstraint(np.r_[depots.nuisance, plants.nuisance] @ inflow, ub=problem.max_nuisance)
+        )
+    whole = y.sum(0) + collect.single * x.sum((0, 1))
+    return milp(cost, constraints=rules, integrality=whole > 0, options={"mip_rel_gap": 1e-8}).fun
 
 
 def test_every_orlib_case_gives_its_published_optimum(cases):
@@ -50,14 +57,32 @@ def test_a_plan_worked_by_hand(line):
     assert plan.flows["amount"].tolist() == [10, 20, 30]
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_larger_problems_agree_with_the_textbook_model(scattered, seed):
-    problem = scattered(seed, 25, 10, 5)
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(
+    "changes",
+    [{}, {"capacity_factor": 0.45}, {"most_depot": 3}, {"max_nuisance": 3300}, {"single_source": True}],
+    ids=str,
+)
+def test_larger_problems_agree_with_the_textbook_model(scattered, seed, changes):
+    problem = scattered(seed, 25, 10, 5).with_parameters(changes)
     best = textbook_optimum(problem)
     assert location.solve(problem, gap=0).cost == pytest.approx(best, rel=1e-6)
     loose = location.solve(problem, gap=0.05)
     assert loose.bound <= best * (1 + 1e-7)
     assert loose.cost <= best / 0.95
+
+
+def test_highs_finishes_what_the_branching_leaves(scattered, monkeypatch):
+    monkeypatch.setattr("loopcheck.location.search.BRANCHINGS", 1)
+    problem = scattered(1, 25, 10, 5)
+    assert location.solve(problem, gap=0).cost == pytest.approx(textbook_optimum(problem), rel=1e-6)
+
+
+@pytest.mark.parametrize("single", [False, True])
+def test_there_is_a_plan_even_if_no_step_gets_its_share_of_the_time(scattered, monkeypatch, single):
+    problem = scattered(1, 25, 10, 5).with_parameters(single_source=single)
+    monkeypatch.setattr(Clock, "part", lambda *_: Clock.after(0))
+    assert location.solve(problem, gap=0).cost == pytest.approx(textbook_optimum(problem), rel=1e-6)
 
 
 @pytest.mark.parametrize("money", [1e-6, 1e7])

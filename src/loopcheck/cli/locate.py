@@ -145,11 +145,12 @@ def _request(path: Path, options: dict[str, Any]) -> Request:
 def _priorities(path: Path, encoding: str) -> dict[str, float]:
     """Return the priorities that `path` lists, or else the limit priorities of its ANP tables."""
     from loopcheck.inputs.tables import open_tables
-    from loopcheck.location.files import read_priorities
+    from loopcheck.location.files import ANP_TABLES, read_priorities
 
     if (listed := read_priorities(path, encoding)) is not None:
         return listed
-    if "judgments" not in open_tables(path, encoding):
+    tables = open_tables(path, encoding)
+    if not any(name in tables for name in ANP_TABLES):
         remedy = (
             "Add a table 'priorities' (name, priority), or 'nodes' and 'judgments', or give --priorities FILE"
         )

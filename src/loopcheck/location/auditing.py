@@ -137,7 +137,8 @@ def audit(
             is_open[problem.tier(name).name][indices] = True
     found += [*_balances(problem, rows, inflow), *_limits(problem, inflow, is_open)]
 
-    sites, costs, objective = [], [], 0.0
+    sites: list[tuple] = []
+    costs, objective = [], 0.0
     for t in problem.tiers:
         amounts, chosen = inflow[t.name], is_open[t.name]
         use = amounts / np.where(np.isfinite(t.capacity) & (t.capacity > 0), t.capacity, np.nan)
@@ -147,7 +148,7 @@ def audit(
         terms = (t.fixed_cost @ chosen, t.unit_cost @ amounts, transport[t.name])
         costs.append((t.name, *terms, sum(terms)))
         weighted = (t.weight * t.fixed_cost @ chosen, t.weight * t.unit_cost @ amounts, transport[t.name])
-        objective += float(np.dot(problem.weights, weighted))
+        objective += float(np.dot(problem.weights, np.array(weighted)))
     return Audit(
         problem,
         {
@@ -167,7 +168,8 @@ def _rows(problem: Problem, flows: pd.DataFrame) -> list[Flow]:
         if column not in flows:
             raise InputError(f"The flows have no column '{column}'.", f"They need {', '.join(FLOW_COLUMNS)}.")
     amounts = numbers(flows["amount"], len(flows), "An amount", signed=True)
-    sources, totals = set(problem.sources), defaultdict(float)
+    sources = set(problem.sources)
+    totals: dict[tuple[str, str, str, str], float] = defaultdict(float)
     for from_tier, sender, to_tier, receiver, amount in zip(
         *(map(str, flows[c]) for c in FLOW_COLUMNS[:4]), amounts, strict=True
     ):

@@ -34,9 +34,9 @@ def plot_flows(plan: Plan | Audit, ax: Axes | None = None) -> Axes:
     colour, leaving, arriving = colours(checked.problem), dict(top), dict(top)
     t = np.linspace(0, 1, 30)
     for start, end, amount in sorted(edges, key=lambda edge: (top[edge[0]], top[edge[1]])):
-        x = depth[start[0]] + 0.03 + t * (depth[end[0]] - depth[start[0]] - 0.06)
-        y = leaving[start] + (arriving[end] - leaving[start]) * t**2 * (3 - 2 * t)
-        ax.fill_between(x, y, y + amount * scale, color=colour[end[0]], alpha=0.3, lw=0)
+        xs = depth[start[0]] + 0.03 + t * (depth[end[0]] - depth[start[0]] - 0.06)
+        ys = leaving[start] + (arriving[end] - leaving[start]) * t**2 * (3 - 2 * t)
+        ax.fill_between(xs, ys, ys + amount * scale, color=colour[end[0]], alpha=0.3, lw=0)
         leaving[start] += amount * scale
         arriving[end] += amount * scale
     for (tier, name), amount in size.items():
@@ -85,6 +85,7 @@ def _arrange(
 ) -> dict[Node, float]:
     """Return the top of each node, each near the mean of its neighbours so that few ribbons cross."""
     top: dict[Node, float] = {}
+    links = [((start, end), amount) for start, end, amount in edges]
 
     def stack(column: list[Node]) -> None:
         gap = (1 - sum(height[node] for node in column)) / max(len(column), 1)
@@ -94,11 +95,12 @@ def _arrange(
 
     def near(node: Node, own: int) -> tuple[int, float]:
         pulls = [
-            (top[edge[1 - own]] + height[edge[1 - own]] / 2, edge[2]) for edge in edges if edge[own] == node
+            (top[ends[1 - own]] + height[ends[1 - own]] / 2, amount)
+            for ends, amount in links
+            if ends[own] == node
         ]
-        return tiers.index(node[0]), sum(y * w for y, w in pulls) / sum(
-            w for _, w in pulls
-        ) if pulls else top[node]
+        middles, amounts = np.transpose(pulls or [(top[node], 1)])
+        return tiers.index(node[0]), float(np.average(middles, weights=amounts))
 
     for column in columns:
         stack(column)

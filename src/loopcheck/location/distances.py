@@ -37,7 +37,8 @@ class Geography:
         if places is None and square is None:
             remedy = "Add 'places' (name, x, y or name, lat, lon) or a square table 'distances'."
             raise InputError("There is no table 'places' or 'distances'.", remedy, place)
-        self.square, self.notes = square, []
+        self.square = square
+        self.notes: list[str] = []
         self.places, self.geographic = ({}, False) if places is None else _coordinates(places)
         if square is not None:
             for i, j in np.argwhere((square.values < 0) | (square.values > LARGEST))[:1]:

@@ -17,6 +17,7 @@ from loopcheck.location.parts import SOURCE, TERMS
 from loopcheck.location.priorities import SPELLINGS
 from loopcheck.location.problem import Problem
 
+ANP_TABLES = ("judgments", "supermatrix")
 PRIORITIES = (Column("name"), Column("priority", "number", aliases=("weight",)))
 FLOWS = (*map(Column, FLOW_COLUMNS[:4]), Column("amount", "number"))
 
@@ -83,17 +84,12 @@ def read_priorities(path: Path, encoding: str) -> dict[str, float] | None:
                 "This is not JSON with 'priorities' or 'weights'.", remedy, Place(path)
             ) from None
     tables = _tables(path, encoding)
-    if (
-        tables
-        and "priorities" not in tables
-        and ("judgments" in tables or "sites" in tables or path.is_dir())
-    ):
+    if tables and "priorities" in tables:
+        table = tables.read("priorities", PRIORITIES)
+    elif tables and (path.is_dir() or any(name in tables for name in (*ANP_TABLES, "sites"))):
         return None
-    table = (
-        tables.read("priorities", PRIORITIES)
-        if tables and "priorities" in tables
-        else read_table(path, PRIORITIES, encoding)
-    )
+    else:
+        table = read_table(path, PRIORITIES, encoding)
     check_unique(table, ["name"], "name")
     check_numbers(table, "priority")
     return dict(zip(table.frame["name"], table.frame["priority"].tolist(), strict=True))

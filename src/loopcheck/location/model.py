@@ -116,7 +116,7 @@ def run(model: cp.Problem, clock: Clock, **options: Any) -> tuple[bool, float]:
         return False, np.inf
     if raw["model_status"] == "kTimeLimit":
         clock.end = time.monotonic()  # HiGHS keeps its own time, and may stop a little early
-    info = model.solver_stats.extra_stats
+    info: Any = model.solver_stats.extra_stats
     proven = model.value if model.status == cp.OPTIMAL else -np.inf
     return (
         info.primal_solution_status == FEASIBLE,

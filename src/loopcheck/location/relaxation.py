@@ -30,6 +30,7 @@ class Relaxed:
     open: Array | None = None
     flows: Array | None = None
     reduced: Array | None = None  # of the sites
+    basis: highspy.HighsBasis | None = None
 
 
 class Relaxation:
@@ -46,13 +47,11 @@ class Relaxation:
         self.bottom = np.where(np.arange(len(self.top)) < data["dims"].zero, self.top, -np.inf)
         self.rows = self.columns = np.zeros(0, dtype=np.intp)
         self.has_row, self.has_column = np.zeros(len(self.top), dtype=bool), np.zeros(z.size, dtype=bool)
+        self.latest = net.sites.high  # the sites of the last round that ended, perhaps with ties still broken
         self.highs = highspy.Highs()
-        for name, value in {
-            "output_flag": False,
-            "presolve": "off",
-            "simplex_dual_edge_weight_strategy": 1,
-        }.items():
-            self.highs.setOptionValue(name, value)
+        self.highs.setOptionValue("output_flag", False)
+        self.highs.setOptionValue("presolve", "off")
+        self.highs.setOptionValue("simplex_dual_edge_weight_strategy", 1)  # Devex, which restarts cheaply
         self._add_rows(np.arange(len(self.top) - len(net.tied)))
         self.order = np.lexsort((net.links.price[net.link], net.row))
         self._add_columns(np.concatenate([np.arange(self.count), self._nearest(net.sites.high, NEAREST)]))
@@ -66,7 +65,7 @@ class Relaxation:
         """Solve with the sites between `low` and `high`, stopping once the bound reaches `cutoff`."""
         self.highs.changeColsBounds(self.count, np.arange(self.count, dtype=np.int32), low, high)
         floor = np.concatenate([low, np.zeros(len(self.net.link))])
-        ceiling = np.concatenate([high, self.net.usable(high)])
+        ceiling = np.concatenate([high, self.net.usable(high).astype(float)])
         bound, reach, stop = -np.inf, NEAREST, cutoff + 1e-6 * abs(cutoff)
         while clock.left:
             self.highs.setOptionValue("time_limit", self.highs.getRunTime() + clock.left)
@@ -95,9 +94,18 @@ class Relaxation:
                 continue
             z = np.zeros(len(self.cost))
             z[self.columns[: len(solution.col_value)]] = solution.col_value
+            self.latest = z[: self.count]
             if not self._add_rows(np.flatnonzero(self.matrix @ z > self.top + 1e-6)) and not added:
-                return Relaxed(here, z[: self.count], z[self.count :], reduced[: self.count])
+                basis = self.highs.getBasis()
+                return Relaxed(here, self.latest.copy(), z[self.count :], reduced[: self.count], basis)
         return Relaxed(bound)
+
+    def resume(self, basis: highspy.HighsBasis) -> None:
+        """Start the next solve from an earlier basis, extended to the rows and columns added since."""
+        columns, rows = basis.col_status, basis.row_status
+        basis.col_status = columns + [highspy.HighsBasisStatus.kLower] * (len(self.columns) - len(columns))
+        basis.row_status = rows + [highspy.HighsBasisStatus.kBasic] * (len(self.rows) - len(rows))
+        self.highs.setBasis(basis)
 
     def _first(self, order: Index, each: int) -> Index:
         """Return the first few columns of each balance row, from columns sorted by that row."""

@@ -1,10 +1,13 @@
-"""The search: a tight bound, a good plan, sites settled by that bound, and branch and bound on the rest."""
+"""The search: a tight bound, a good plan, branching on that bound, and HiGHS's own search for the rest."""
 
 from __future__ import annotations
 
+import heapq
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from highspy import HighsBasis
 
 from loopcheck.location.model import Clock, branch
 from loopcheck.location.network import Network, flatten
@@ -13,9 +16,11 @@ from loopcheck.location.relaxation import Relaxation, Relaxed
 
 REGIONS = 16
 REGIONAL_COLUMNS = 25_000
+BRANCHINGS = 300
+ROUGH = 0.01  # the gap that will do for a first plan
 WHOLE = 1e-7
 # HiGHS's own heuristics take most of its time, and seldom beat a plan that it is started from.
-PROVING = {
+PROVING: dict[str, Any] = {
     "mip_heuristic_effort": 0.0,
     "mip_heuristic_run_rins": False,
     "mip_heuristic_run_rens": False,
@@ -27,6 +32,17 @@ PROVING = {
 
 def fractional(y: Array) -> np.ndarray:
     return np.flatnonzero(np.abs(y - np.round(y)) > WHOLE)
+
+
+@dataclass(frozen=True, order=True)
+class Node:
+    """The plans whose sites lie between `low` and `high`, with the solution of their relaxation."""
+
+    bound: float
+    low: Array = field(compare=False)
+    high: Array = field(compare=False)
+    open: Array = field(compare=False)
+    basis: HighsBasis = field(compare=False)
 
 
 class Search:
@@ -57,11 +73,7 @@ class Search:
         return self.value - 1e-9 * abs(self.value) if self.best else np.inf
 
     def run(self) -> None:
-        root = self._root()
-        if self.done:
-            return
-        if root.open is not None:
-            self._dive(self.plain, root)
+        root = self._first_plan()
         upper = int((self.net.links.tail >= 0).sum())
         regions = min(REGIONS, REGIONAL_COLUMNS // upper) if upper else 1
         if regions > 1 and not self.done:
@@ -71,32 +83,48 @@ class Search:
             if self.tight is not self.plain:
                 self._dive(self.tight, root)
             self._swap(root.open, self.clock.part(0.4))
-            self._assign()
+            self._branch(root, self.clock.part(0.5 if self.single else 1))
+            self._assign(self.gap)
             self._settle(root)
         if not self.done:
-            self.finish(**(PROVING if self.best and not self.single else {}))
+            self.finish(self.clock, **(PROVING if self.best else {}))
 
-    def finish(self, strict: bool = False, **options: Any) -> None:
+    def finish(self, clock: Clock, strict: bool = False, **options: Any) -> None:
         """Hand what is unsettled to HiGHS's branch and bound."""
         start, ties = self.best and self.best[0], self.plain.ties | self.tight.ties | strict
         found, bound = branch(
-            self.net, self.low, self.high, ties, start, self.clock, mip_rel_gap=self.gap, **options
+            self.net, self.low, self.high, ties, start, clock, mip_rel_gap=self.gap, **options
         )
         if found:
             self._offer(*found)
         self._raise(bound)
 
+    def _first_plan(self) -> Relaxed:
+        """Get a plan before the time can run out, and return the plain relaxation's solution."""
+        root = self._root(self.clock.part(0.5))
+        if root.open is None and not self.done:
+            self._round_up(self.plain.latest)
+            self._assign(ROUGH)
+            root = self._root()
+        self._dive(self.plain, root)
+        self._assign(ROUGH)
+        if not self.best and not self.done:
+            self.finish(self.clock.part(0.5), mip_max_improving_sols=1)
+        return root
+
     def _raise(self, bound: float) -> None:
         self.bound = min(max(self.bound, bound), self.value)
 
-    def _root(self) -> Relaxed:
-        root = self._solve(self.tight, self.low, self.high, self.cutoff)
+    def _root(self, clock: Clock | None = None) -> Relaxed:
+        root = self._solve(self.tight, self.low, self.high, self.cutoff, clock)
         self._raise(root.bound)
         return root
 
-    def _solve(self, relaxation: Relaxation, low: Array, high: Array, cutoff: float) -> Relaxed:
+    def _solve(
+        self, relaxation: Relaxation, low: Array, high: Array, cutoff: float, clock: Clock | None = None
+    ) -> Relaxed:
         """Solve a relaxation, and keep the solution if its sites are whole."""
-        relaxed = relaxation.solve(low, high, self.clock, cutoff)
+        relaxed = relaxation.solve(low, high, clock or self.clock, cutoff)
         if relaxed.open is not None and relaxed.flows is not None and not len(fractional(relaxed.open)):
             y = np.round(relaxed.open)
             if self.guide is None or relaxed.bound < self.guide[0]:
@@ -111,15 +139,23 @@ class Search:
             self.value, self.best = value, (y, amounts)
 
     def _dive(self, relaxation: Relaxation, relaxed: Relaxed) -> None:
-        """Open the most nearly open site and solve again, until all are whole."""
-        low, high = self.low.copy(), self.high.copy()
+        """Open the most nearly open site and solve again, until all are whole or half the time is gone."""
+        low, high, clock = self.low.copy(), self.high.copy(), self.clock.part(0.5)
         while relaxed.open is not None and len(split := fractional(relaxed.open)) and not self.done:
+            if not clock.left:
+                self._round_up(relaxed.open)
+                return
             site = split[np.argmax(relaxed.open[split])]
             low[site] = 1
             relaxed = self._solve(relaxation, low, high, np.inf)
             if relaxed.bound == np.inf:
                 low[site] = high[site] = 0
                 relaxed = self._solve(relaxation, low, high, np.inf)
+
+    def _round_up(self, y: Array) -> None:
+        """Try the plan that opens every site which is partly open."""
+        y = np.ceil(y - WHOLE)
+        self._solve(self.plain, y, y, np.inf)
 
     def _swap(self, hint: Array, clock: Clock) -> None:
         """Open, shut or exchange sites that the relaxation was unsure of, while that helps."""
@@ -138,10 +174,40 @@ class Search:
                     trial[move] = 1 - trial[move]
                     self._solve(self.plain, trial, trial, value)
 
-    def _assign(self) -> None:
+    def _branch(self, root: Relaxed, clock: Clock) -> None:
+        """Split the node of least bound on its costliest doubtful site, again and again.
+
+        HiGHS's own search has cuts, but cannot add links and ties as it goes. It gets what this leaves.
+        """
+        nodes = self._nodes(root, self.low, self.high)
+        for _ in range(BRANCHINGS):
+            if not nodes or self.done or not clock.left or not len(split := fractional(nodes[0].open)):
+                return
+            node = heapq.heappop(nodes)
+            site = split[np.argmax((self.net.sites.fixed * np.minimum(node.open, 1 - node.open))[split])]
+            for side in (0, 1):
+                low, high = node.low.copy(), node.high.copy()
+                low[site] = high[site] = side
+                self.tight.resume(node.basis)
+                relaxed = self._solve(self.tight, low, high, self.cutoff, clock)
+                if relaxed.open is None and relaxed.bound < self.cutoff:
+                    return  # cut short, so the node's own bound still stands
+                for child in self._nodes(relaxed, low, high):
+                    heapq.heappush(nodes, child)
+            self._raise(nodes[0].bound if nodes else np.inf)
+
+    def _nodes(self, relaxed: Relaxed, low: Array, high: Array) -> list[Node]:
+        """Return the node, if it may hold a better plan, with the sites fixed that reduced costs decide."""
+        y, reduced, basis = relaxed.open, relaxed.reduced, relaxed.basis
+        if y is None or reduced is None or basis is None or relaxed.bound >= self.cutoff:
+            return []
+        sure, cheaper = relaxed.bound + np.abs(reduced) >= self.cutoff, np.where(reduced > 0, low, high)
+        return [Node(relaxed.bound, np.where(sure, cheaper, low), np.where(sure, cheaper, high), y, basis)]
+
+    def _assign(self, gap: float) -> None:
         """With single sourcing, look for a plan on the sites that are best when flows may split."""
-        if self.single and self.guide:
-            y, options = self.guide[1], {"mip_rel_gap": self.gap, "mip_max_nodes": 200}
+        if self.single and self.guide and not self.done:
+            y, options = self.guide[1], {"mip_rel_gap": gap, "mip_max_nodes": 200}
             if found := branch(self.net, y, y, self.plain.ties, None, self.clock.part(0.3), **options)[0]:
                 self._offer(*found)
 

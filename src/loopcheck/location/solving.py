@@ -61,10 +61,10 @@ def solve(problem: Problem, *, gap: float = GAP, time_limit: float = TIME_LIMIT)
     if plan.status != "optimal" and clock.left:
         # A site that is a millionth open can take a small source. Start again, with no room for that.
         search = Search(net, 0.9 * gap, clock)
-        search.finish(strict=True, mip_feasibility_tolerance=1e-9)
+        search.finish(clock, strict=True, mip_feasibility_tolerance=1e-9)
         if search.bound == np.inf:
             return _infeasible(problem, explain(problem, clock))
-        plan = _plan(search, gap)
+        plan = again if (again := _plan(search, gap)).found else plan
         if plan.status != "optimal" and clock.left:
             raise SolveError(
                 "Rounding errors spoil the solver's plan. Look for numbers that differ hugely in size."
