@@ -1,9 +1,9 @@
 """**Trajectories.** Chapter 1's first game, from starts drawn evenly from the unit square, to t = 20,
 reported at 101 times. Each method's largest error in any share at any time is measured against SciPy's
 DOP853 at 1e-13, and each runs at the loosest tolerance (a power of ten) that keeps it within 1e-6. Nashpy
-has no tolerance to set; it is called once for each start. The stacked call is one `solve_ivp` with DOP853
-on all starts together, in log-odds, written by hand for this game. Our times, and the stacked call's, are
-the best of five.
+has no tolerance to set, so it may miss that error, which favours it; it is called once for each start. The
+stacked call is one `solve_ivp` with DOP853 on all starts together, in log-odds, written by hand for this
+game. Our times, and the stacked call's, are the best of five.
 
 **Corner table.** Four players with two strategies each; every payoff is a random sum of products of 20
 symbols. Both sides begin with the parsed payoffs and an empty SymPy cache. The peer forms the replicator

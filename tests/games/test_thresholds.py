@@ -59,7 +59,9 @@ def test_a_map_agrees_with_each_game_alone(subsidy):
         assert row.kind_00 == alone.equilibria.at((0, 0)).kind
 
 
-def test_bad_requests(subsidy):
+def test_bad_requests(subsidy, typed):
+    with pytest.raises(InputError, match=r"for some a from 0 to 3, .*zero"):
+        games.tipping_points(typed({"a": 1}, x="1/a - 2"), "a", (0, 3))
     with pytest.raises(InputError, match="'S'"):
         games.stable_ranges(subsidy, "s")
     with pytest.raises(InputError, match="smaller first"):

@@ -10,7 +10,7 @@ import numpy as np
 import sympy
 from numpy.typing import ArrayLike
 
-from loopcheck.errors import SolveError, unknown_name
+from loopcheck.errors import InputError, SolveError, unknown_name
 from loopcheck.games.batch import end_label, ends_of
 from loopcheck.games.corners import corner_gains, stable_corners
 from loopcheck.games.dynamics import destinations
@@ -91,9 +91,12 @@ def tipping_points(game: Game, parameter: str, between: Sequence[float], start: 
     known = [name for name in game.settable if name != "until" or name in game.parameters]
     if (name := normal_name(parameter)) not in known:
         raise unknown_name("parameter", parameter, known)
-    tips = _tips(
-        game if start is None else game.with_start(start), name, np.linspace(*interval(between), 201)
-    )
+    subject, (low, high) = game if start is None else game.with_start(start), interval(between)
+    try:
+        tips = _tips(subject, name, np.linspace(low, high, 201))
+    except InputError as error:
+        cause = f"for some {name} from {low:g} to {high:g}, {error.cause}"
+        raise InputError(cause, error.remedy) from None
     rows = [(value, end_label(below), end_label(above)) for value, below, above in tips]
     return pd.DataFrame(rows, columns=["value", "below", "above"])
 
