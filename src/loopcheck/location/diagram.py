@@ -43,9 +43,8 @@ def plot_flows(plan: Plan | Audit, ax: Axes | None = None) -> Axes:
         x, y, side = depth[tier], top[tier, name], -1 if tier == SOURCE else 1
         ax.fill_between([x - 0.03, x + 0.03], y, y + amount * scale, color=colour[tier], lw=0)
         if tallest <= 45:
-            text = f"{short(label.get((tier, name), name))}  " + (
-                f"{amount:,.0f}" if amount >= 100 else f"{amount:.3g}"
-            )
+            figure = f"{amount:,.0f}" if amount >= 100 else f"{amount:.3g}"
+            text = f"{short(label.get((tier, name), name))}: {figure}"
             ax.text(
                 x + 0.05 * side,
                 y + amount * scale / 2,
@@ -73,7 +72,7 @@ def _grouped(flows: pd.DataFrame) -> tuple[pd.DataFrame, dict[Node, str]]:
         .reset_index()
     )
     groups = groups.assign(**{"from": groups.index.astype(str), "amount": groups["sum"]})
-    label = {(SOURCE, str(i)): f"{n} source{'s' * (n > 1)}:" for i, n in enumerate(groups["size"])}
+    label = {(SOURCE, str(i)): f"{n} source{'s' * (n > 1)}" for i, n in enumerate(groups["size"])}
     return pd.concat([groups[FLOW_COLUMNS], flows[flows["from_tier"] != SOURCE]]), label
 
 

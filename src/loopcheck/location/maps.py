@@ -16,7 +16,9 @@ from loopcheck.location.problem import Problem
 
 MARKERS = "osD^hvp"
 MOST_LABELS = 60
+SPOTS = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)]
 Points = dict[str, tuple[float, float]]
+Spot = tuple[int, int]
 
 
 def audit_of(plan: Plan | Audit) -> Audit:
@@ -79,7 +81,9 @@ def plot_map(plan: Plan | Audit | Problem, ax: Axes | None = None, *, legend: bo
             handletextpad=0.1,
         )
     named = used + [name for name in problem.sources if name not in used and len(problem.sources) <= 30]
-    _draw_labels(ax, {name: at[name] for name in named}, {name: width.get(name, dot**0.5) for name in named})
+    spots = {name: _spots(name, checked, at) for name in named[:MOST_LABELS]}
+    widths = {name: width.get(name, dot**0.5) for name in named}
+    _draw_labels(ax, {name: at[name] for name in named}, widths, spots)
     return ax
 
 
@@ -110,21 +114,29 @@ def _frame(ax: Axes, problem: Problem, at: Points, mapped: bool) -> None:
     ax.set_aspect(aspect, adjustable="datalim")
 
 
-def _draw_labels(ax: Axes, at: Points, width: dict[str, float]) -> None:
+def _spots(name: str, checked: Audit | None, at: Points) -> list[Spot]:
+    """Return the spots around a place, with those that no flow crosses first."""
+    pairs = zip(checked.flows["from"], checked.flows["to"], strict=True) if checked else ()
+    ways = [complex(*at[b if a == name else a]) - complex(*at[name]) for a, b in pairs if name in (a, b)]
+    return sorted(
+        SPOTS, key=lambda spot: sum(abs(np.angle(way / complex(*spot))) < 0.8 for way in ways if way)
+    )
+
+
+def _draw_labels(ax: Axes, at: Points, width: dict[str, float], spots: dict[str, list[Spot]]) -> None:
     """Put each name where it covers no marker and no other name; leave it out if there is no such spot."""
     ax.figure.draw_without_rendering()  # type: ignore[union-attr]
     pixels = ax.figure.dpi / 72
     taken = [
         Bbox([ax.transData.transform(xy)] * 2).padded(0.55 * width[name] * pixels) for name, xy in at.items()
     ]
-    spots = [(1, 0), (0, 1), (-1, 0), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)]
-    for name, xy in list(at.items())[:MOST_LABELS]:
+    for name, choices in spots.items():
         box = {"boxstyle": "round,pad=0.1", "fc": "white", "ec": "none", "alpha": 0.75}
         text = ax.annotate(
-            short(name), xy, (0, 0), textcoords="offset points", fontsize=8.5, bbox=box, zorder=6
+            short(name), at[name], (0, 0), textcoords="offset points", fontsize=8.5, bbox=box, zorder=6
         )
         text.set_in_layout(False)
-        for across, up in spots:
+        for across, up in choices:
             reach = 0.65 * width[name] + 2.5
             text.set(
                 position=(across * reach, up * reach),
