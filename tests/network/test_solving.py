@@ -171,19 +171,27 @@ def test_a_parameter_may_share_a_variables_name(unequal):
     assert network.solve(clash).x == pytest.approx(network.solve(plain).x, abs=1e-6)
 
 
-def test_other_units_give_the_same_answer(unequal):
-    base = unequal()
-    scaled = {
-        name: base.parameters[name] / 1e4 for name in ("k_make", "k_remake", "k_whole", "k_retail", "bother")
+@pytest.mark.parametrize(("goods", "money"), [(1e4, 1), (1e7, 1), (1, 1e5), (1e-3, 1e3)])
+def test_other_units_give_the_same_answer_and_checks(unequal, goods, money):
+    base = unequal(functions={"production": "k_make*q^2", "disutility": "bother*total(q)"})
+    factors = {
+        "k_make k_remake k_whole k_retail bother": money / goods,
+        "shop_n shop_r": money / goods**2,
+        "base_n base_r": goods,
+        "own_n own_r rival_n rival_r cross": goods / money,
+        "c_remake c_whole c_retail beta_m beta_d theta": money,
+        "alpha": goods * money,
     }
-    scaled |= {name: base.parameters[name] / 1e8 for name in ("shop_n", "shop_r")}
-    demand = ("base_n", "base_r", "own_n", "own_r", "rival_n", "rival_r", "cross", "alpha")
-    large = network.solve(
-        base.with_parameters(scaled | {name: base.parameters[name] * 1e4 for name in demand})
-    )
-    assert large.require().solution["q_sd_n"] / 1e4 == pytest.approx(
-        network.solve(base).solution["q_sd_n"], 1e-6
-    )
+    changes = {name: base.parameters[name] * by for names, by in factors.items() for name in names.split()}
+    plain, scaled = network.solve(base), network.solve(base.with_parameters(changes)).require()
+    assert scaled.solution["q_sd_n"] / goods == pytest.approx(plain.solution["q_sd_n"], 1e-6)
+    assert scaled.checks == plain.checks
+    slopes = [network.derivative(each, "beta_d").outcomes["returns"] for each in (plain, scaled)]
+    assert slopes[1] * money / goods == pytest.approx(slopes[0], 1e-5)
+
+
+def test_many_retailers_take_the_factorised_path(unequal):
+    assert network.solve(unequal((2, 320, 2))).require().iterations < 40
 
 
 def test_the_split_does_not_depend_on_the_start(unequal):

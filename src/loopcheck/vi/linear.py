@@ -12,6 +12,7 @@ from loopcheck.vi.problem import Array, Problem, Solver
 PINNED = 1e30  # the shift that holds a variable still
 RIDGE = 1e-9  # the shift that makes a singular Jacobian invertible
 MAX_DIFFERENCED = 5000
+MAX_REFACTORED = 600  # up to this order, factorising for each solve costs less than importing SciPy
 
 
 def jacobian(problem: Problem, x: Array) -> Any:
@@ -53,6 +54,11 @@ def dense_solver(matrix: Array) -> Solver:
     """Return a solver that scales the rows first, so that pinned variables cannot spoil the pivots."""
     scale = 1 / np.abs(matrix).max(axis=1)
     scaled = matrix * scale[:, None]
+    if len(matrix) > MAX_REFACTORED:
+        from scipy.linalg import lapack
+
+        factors, pivots, _ = lapack.dgetrf(scaled)
+        return lambda right: lapack.dgetrs(factors, pivots, right * scale)[0]
     return lambda right: np.linalg.solve(scaled, right * scale).astype(float, copy=False)
 
 

@@ -12,6 +12,7 @@ from loopcheck.vi.linear import PINNED, RIDGE, factorise, jacobian
 from loopcheck.vi.problem import Array, Point, Problem
 
 Mask = NDArray[np.bool_]
+Units = tuple[Array | float, Array | float]  # the typical sizes of the variables and of their conditions
 FLAT = 1e-8  # a slope below this counts as none
 PROBES = 4  # pairs of opposite probes; one pair past MAX_PROBED variables
 MAX_PROBED = 2000
@@ -68,37 +69,36 @@ def _on_bounds(problem: Problem, point: Point, tolerance: float) -> tuple[Mask, 
     return pressed, np.where(pressed, 0.0, 1.0 * low - high)
 
 
-def free_variables(problem: Problem, point: Point, tolerance: float) -> Mask:
+def free_variables(problem: Problem, point: Point, tolerance: float, units: Units = (1.0, 1.0)) -> Mask:
     """Mark the variables that can move without breaking any condition.
 
     Applying ``FLAT (J + FLAT)^-1`` again and again to a random vector leaves only the null space of J.
     Where variables touch a bound without pressing on it, the ways out form a cone, and take more probes.
     """
     pressed, inwards = _on_bounds(problem, point, tolerance)
-    generator = np.random.default_rng(0)
+    pairs = PROBES if inwards.any() and problem.size <= MAX_PROBED else 1
     free = np.zeros(problem.size, dtype=bool)
-    pairs = PROBES if problem.size <= MAX_PROBED else 1
     with np.errstate(all="ignore"):
-        if not inwards.any():
-            return _way_out(problem, point, pressed, inwards, generator.standard_normal(problem.size))
-        for probe in generator.standard_normal((pairs, problem.size)):
-            for signed in (probe, -probe):
-                free |= _way_out(problem, point, pressed, inwards, signed + inwards)
+        for probe in np.random.default_rng(0).standard_normal((pairs, problem.size)):
+            for sign in (1, -1) if inwards.any() else (1,):
+                free |= _way_out(problem, point, pressed, inwards, sign * probe + inwards, units)
     return free
 
 
-def _way_out(problem: Problem, point: Point, pressed: Mask, inwards: Array, probe: Array) -> Mask:
+def _way_out(
+    problem: Problem, point: Point, pressed: Mask, inwards: Array, probe: Array, units: Units
+) -> Mask:
     """Mark what moves in the direction nearest to `probe` along which the point stays a solution."""
-    held = pressed.copy()
+    held, (of_x, of_f) = pressed.copy(), units
     for _ in range(10):
-        solver = factorise(problem, point.x, np.where(held, PINNED, FLAT))
-        v = first = solver(np.where(held, 0, FLAT * probe))
+        solver = factorise(problem, point.x, np.where(held, PINNED, FLAT * of_f / of_x))
+        v = first = solver(np.where(held, 0, FLAT * of_f * probe)) / of_x
         for _ in range(2):
-            v = solver(np.where(held, 0, FLAT * v))
+            v = solver(np.where(held, 0, FLAT * of_f * v)) / of_x
         moving = np.abs(v) > 1e-4
         wrong = inwards * v < -1e-5
         if not wrong.any() and moving.any() and (held & ~pressed).any():
-            wrong = held & (inwards * _slope(problem, point, v, 1.0) < -1e-6)
+            wrong = held & (inwards * _slope(problem, point, v, 1.0, of_x) < -1e-6 * of_f)
         if not wrong.any():
             # A variable that is pulled out of the box, however faintly, may be all that blocks a way out.
             wrong = ~held & (inwards * first < -1e-6 * FLAT)
@@ -108,10 +108,10 @@ def _way_out(problem: Problem, point: Point, pressed: Mask, inwards: Array, prob
     return np.zeros(problem.size, dtype=bool)
 
 
-def _slope(problem: Problem, point: Point, v: Array, least: float) -> Array:
-    """Return J v by a forward difference."""
-    h = 1e-6 * max(1.0, float(np.abs(point.x).max())) / max(float(np.abs(v).max()), least)
-    return (problem.near(point.x + h * v).values - point.values) / h
+def _slope(problem: Problem, point: Point, v: Array, least: float, unit: Array | float = 1.0) -> Array:
+    """Return J (unit v) by a forward difference."""
+    h = 1e-6 * max(1.0, float(np.abs(point.x / unit).max())) / max(float(np.abs(v).max()), least)
+    return (problem.near(point.x + h * unit * v).values - point.values) / h
 
 
 def tangent(problem: Problem, point: Point, tolerance: float, push: Array) -> Array:
