@@ -1,0 +1,209 @@
+"""The peers solve the two textbook models: the *weak* one ties only a site's total inflow to its being open,
+and the *strong* one also ties each link. A peer's time is the total in its better model. Every solver stops
+at a proven gap of 1e-4, and each cost is checked against the published optimum or the peer's bound.
+
+The `cap` files are from J. E. Beasley's OR-Library. There, loopcheck's time covers reading, solving and the
+audit, and PuLP's covers building the model and running CBC; each is the best of three runs. On the districts,
+HiGHS is charged for its own run only.
+
+A district has its sources spread evenly over a square, and four tiers: 30, 10, 4 and 4 candidate sites for
+100 sources, and 60, 15, 5 and 5 for 300. The largest are solved by `loopcheck locate --time-limit 45` in a
+process of its own, whose peak resident size is the memory.
+"""
+
+import argparse
+import csv
+import json
+import os
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import harness
+import numpy as np
+import pandas as pd
+import pulp
+
+from loopcheck import location
+
+GAP = 1e-4
+CANDIDATES = {12: (12, 12, 12, 12), 100: (30, 10, 4, 4), 300: (60, 15, 5, 5)}
+ROUTES = [
+    ("source", "recycling", 1, 1.0),
+    ("recycling", "processing", 1, 0.5),
+    ("processing", "redistribution", 0.62, 0.4),
+    ("processing", "landfill", 0.38, 0.4),
+]
+MODELS = ("weak", "strong")
+
+
+def district(count: int, seed: int) -> dict[str, pd.DataFrame]:
+    """Return the tables of a random district. The last two tiers have no capacity."""
+    rng = np.random.default_rng(seed)
+    names = [f"P{i}" for i in range(count)]
+    x, y = rng.uniform(0, 100, (count, 2)).round(3).T
+    supply = rng.uniform(300, 1000, count).round(2)
+    rows = []
+    for level, ((_, tier, *_), size) in enumerate(zip(ROUTES, CANDIDATES[count], strict=True)):
+        fair = supply.sum() / size
+        for place in rng.choice(count, size, replace=False):
+            fixed = rng.uniform(0.8, 1.2) * (30 * fair if level < 2 else 2 * supply.sum())
+            capacity = rng.uniform(0.7, 1.3) * 4 * fair if level < 2 else np.nan
+            rows.append((names[place], tier, fixed, rng.uniform(1, 2), capacity))
+    return {
+        "sources": pd.DataFrame({"name": names, "supply": supply}),
+        "sites": pd.DataFrame(rows, columns=["name", "tier", "fixed_cost", "unit_cost", "capacity"]).round(2),
+        "routes": pd.DataFrame(ROUTES, columns=["from", "to", "share", "rate"]),
+        "places": pd.DataFrame({"name": names, "x": x, "y": y}),
+    }
+
+
+def textbook(problem: location.Problem, form: str) -> pulp.LpProblem:
+    """Return the weak or strong model. A source's variable is the share of its supply that takes a link."""
+    model, inflow, costs = pulp.LpProblem("siting"), defaultdict(list), []
+    room = {t.name: np.minimum(t.capacity, problem.volumes[t.name]) for t in problem.tiers}
+    opened = {
+        t.name: [model.add_variable(f"y{k}_{j}", cat="Binary") for j in range(len(t.sites))]
+        for k, t in enumerate(problem.tiers)
+    }
+    for k, route in enumerate(problem.routes):
+        a, b, first = route.from_tier, route.to_tier, route.from_tier == "source"
+        for i, prices in enumerate(route.rate * route.distance + problem.tier(b).unit_cost):
+            flows = [model.add_variable(f"x{k}_{i}_{j}", 0) for j in range(len(prices))]
+            unit = route.share * problem.supply[i] if first else 1
+            model += pulp.lpSum(flows) == (
+                1 if first else route.share * pulp.LpAffineExpression(inflow[a, i])
+            )
+            for j, flow in enumerate(flows):
+                inflow[b, j].append((flow, unit))
+                costs.append((flow, unit * prices[j]))
+                if form == "strong":
+                    model += (
+                        flow <= (1 if first else min(route.share * room[a][i], room[b][j])) * opened[b][j]
+                    )
+    for tier in problem.tiers:
+        for j, is_open in enumerate(opened[tier.name]):
+            model += pulp.LpAffineExpression(inflow[tier.name, j]) <= room[tier.name][j] * is_open
+            costs.append((is_open, tier.fixed_cost[j]))
+    model.setObjective(pulp.LpAffineExpression(costs))
+    return model
+
+
+def fastest(work: Callable[[], harness.T]) -> tuple[float, harness.T]:
+    return min((harness.timed(work) for _ in range(3)), key=lambda run: run[0])
+
+
+def from_file(file: Path) -> location.Plan:
+    return location.solve(location.read_problem(file), gap=GAP)
+
+
+def with_cbc(problem: location.Problem, form: str) -> float:
+    model = textbook(problem, form)
+    model.solve(pulp.PULP_CBC_CMD(msg=False, gapRel=GAP))
+    return model.objective.value()
+
+
+def with_highs(problem: location.Problem, form: str, seconds: float) -> tuple[float, float, float]:
+    """Return the seconds of HiGHS's own run, the cost and the bound."""
+    model = textbook(problem, form)
+    model.solve(pulp.HiGHS(msg=False, gapRel=GAP, timeLimit=seconds))
+    info = model.solverModel.getInfo()
+    return model.solverModel.getRunTime(), info.objective_function_value, info.mip_dual_bound
+
+
+def ratio_row(measure: str, target: float, ours: float, peers: dict[str, float], peer: str) -> harness.Row:
+    form = min(peers, key=peers.get)
+    ratio = peers[form] / ours
+    measured = f"{ratio:.1f}× ({ours:.1f} s; {peer}, {form} model, {peers[form]:.1f} s)"
+    return harness.Row(measure, f"{target:g}×", measured, ratio >= target)
+
+
+def warehouses() -> list[harness.Row]:
+    measure, folder = "The 11 `cap` files, against PuLP with CBC", os.environ.get("LOOPCHECK_CASES")
+    if not folder or not (table := Path(folder, "orlib", "optima.csv")).is_file():
+        return [
+            harness.Row(measure, "2.5×", "not run: `LOOPCHECK_CASES` names no folder with `orlib/`", None)
+        ]
+    ours, peers = 0.0, dict.fromkeys(MODELS, 0.0)
+    for name, optimum in list(csv.reader(table.read_text().splitlines()))[1:]:
+        file = table.with_name(f"{name}.txt")
+        seconds, plan = fastest(partial(from_file, file))
+        ours += seconds
+        assert plan.status == "optimal"
+        assert abs(plan.cost / float(optimum) - 1) <= GAP
+        for form in MODELS:
+            seconds, cost = fastest(partial(with_cbc, plan.problem, form))
+            peers[form] += seconds
+            assert abs(cost / float(optimum) - 1) <= GAP
+    return [ratio_row(measure, 2.5, ours, peers, "CBC")]
+
+
+def proven(count: int, seeds: int) -> list[harness.Row]:
+    problems = [location.build_problem(**district(count, seed)) for seed in range(seeds)]
+    runs = [harness.timed(partial(location.solve, problem, gap=GAP)) for problem in problems]
+    assert all(plan.status == "optimal" for _, plan in runs)
+    peers: dict[str, float] = {}
+    for form in MODELS:
+        best, spent = min(peers.values(), default=np.inf), 0.0
+        for _, plan in runs:
+            if spent < best:  # a model that is already the slower need not finish
+                seconds, cost, bound = with_highs(plan.problem, form, best - spent)
+                assert bound <= plan.cost * (1 + 1e-6)
+                assert plan.bound <= cost * (1 + 1e-6)
+                spent += seconds
+        peers[form] = spent
+    measure = f"{count} sources, {seeds} seeds, proven to 1e-4, against plain HiGHS"
+    return [ratio_row(measure, 2, sum(seconds for seconds, _ in runs), peers, "HiGHS")]
+
+
+def limited(count: int, seeds: int, seconds: float) -> list[harness.Row]:
+    gaps, plain, peak = [], [], 0.0
+    for seed in range(seeds):
+        with tempfile.TemporaryDirectory() as scratch:
+            for name, frame in district(count, seed).items():
+                frame.to_csv(Path(scratch, f"{name}.csv"), index=False)
+            out = Path(scratch, "plan.json")
+            command = [
+                sys.executable,
+                "-m",
+                "loopcheck",
+                "locate",
+                scratch,
+                "--json",
+                "--time-limit",
+                seconds,
+            ]
+            peak = max(peak, harness.peak_gib(["sh", "-c", '"$@" > "$0"', out, *command])[1])
+            result, problem = json.loads(out.read_text()), location.read_problem(scratch)
+        runs = [with_highs(problem, form, seconds)[1:] for form in MODELS]
+        assert all(result["bound"] <= cost and bound <= result["cost"] * (1 + 1e-6) for cost, bound in runs)
+        gaps.append(result["gap"])
+        plain.append(min(1 - max(bound, 0) / cost for cost, bound in runs))
+    listed = [", ".join(f"{gap:.2%}" for gap in each) for each in (gaps, plain)]
+    return [
+        harness.Row(
+            f"{count} sources, {seeds} seeds: proven gaps in {seconds:g} s",
+            "5%",
+            listed[0],
+            max(gaps) <= 0.05,
+        ),
+        harness.Row("The same, for plain HiGHS in its better model", "", listed[1], None),
+        harness.Row("Peak memory for the same", "2 GiB", f"{peak:.2f} GiB", peak < 2),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="use 12 sources and publish nothing")
+    quick = parser.parse_args().quick
+    if quick:
+        print(*proven(12, 1), *limited(12, 1, 2), sep="\n")
+    else:
+        harness.publish("siting", "Siting", __doc__, [*warehouses(), *proven(100, 5), *limited(300, 3, 45)])
+
+
+if __name__ == "__main__":
+    main()
