@@ -20,6 +20,7 @@ from loopcheck.network.symbols import (
     TotalD,
     TotalMD,
     Variable,
+    slope,
 )
 
 Formulas = dict[str, sympy.Expr]
@@ -172,10 +173,3 @@ def _first_order(profit: sympy.Expr, decisions: str, multipliers: str) -> Formul
     constraints = {name: CONSTRAINTS[name] for name in multipliers.split()}
     lagrangian = profit + sum(Variable(name) * slack for name, slack in constraints.items())
     return {name: -slope(lagrangian, Variable(name)) for name in decisions.split()} | constraints
-
-
-def slope(formula: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr:
-    """Differentiate, skipping the terms that cannot matter."""
-    return sympy.Add(
-        *(term.diff(symbol) for term in sympy.Add.make_args(formula) if symbol in term.free_symbols)
-    )

@@ -14,11 +14,11 @@ import numpy as np
 import sympy
 
 from loopcheck import vi
-from loopcheck.network.derivation import EMITTING, Derivation, P, slope
+from loopcheck.network.derivation import EMITTING, Derivation, P
 from loopcheck.network.elimination import pair_inverse
 from loopcheck.network.numeric import parameter
 from loopcheck.network.outcomes import evaluate
-from loopcheck.network.symbols import Variable
+from loopcheck.network.symbols import Variable, slope
 from loopcheck.network.system import System
 from loopcheck.vi.problem import Array, Solver
 

@@ -69,6 +69,18 @@ class Variable(sympy.Symbol):
         return QUANTITIES[self.name].latex if self.name in QUANTITIES else self.name
 
 
+def slope(formula: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr:
+    """Differentiate just the factors that vary: SymPy spends long asking if a whole product is zero."""
+    terms = []
+    for term in sympy.Add.make_args(formula):
+        if symbol in term.free_symbols:
+            constant, rest = term.as_independent(symbol, as_Add=False)
+            terms.append(
+                constant * (rest._eval_derivative(symbol) if isinstance(rest, Sum) else rest.diff(symbol))
+            )
+    return sympy.Add(*terms)
+
+
 class Sum(sympy.Function):
     """A sum over the members of some axes."""
 
@@ -76,7 +88,7 @@ class Sum(sympy.Function):
 
     def _eval_derivative(self, symbol: sympy.Symbol) -> sympy.Expr:
         """One member's variable appears in just one term of the sum; anything else in all of them."""
-        inner = self.args[0].diff(symbol)
+        inner = slope(self.args[0], symbol)
         own = (
             QUANTITIES[symbol.name].axes if isinstance(symbol, Variable) and symbol.name in QUANTITIES else ""
         )
