@@ -170,7 +170,7 @@ def _derivatives(result: Any) -> dict[str, dict[str, float] | None]:
 
 
 def _print_json(result: Any, mix: Mix | None, derivatives: bool) -> None:
-    found = result.as_dict()
+    found = result.to_dict()
     if mix:
         found["best_mix"] = {"aim": mix.aim, "budget": mix.budget, "rates": mix.rates, "note": mix.note}
     if derivatives:
@@ -189,7 +189,7 @@ def _print(result: Any, mix: Mix | None, derivatives: bool) -> None:
         common.print_table(pd.DataFrame(result.worst()), "Worst conditions")
         return
     if mix:
-        common.print_table(mix.frame(), f"Best subsidies found for {mix.aim}, within {mix.budget:g}")
+        common.print_table(mix.to_frame(), f"Best subsidies found for {mix.aim}, within {mix.budget:g}")
     if isinstance(result, network.Equilibrium):
         for name, table in result.tables().items():
             if len(table) <= MAX_ROWS:
@@ -201,5 +201,5 @@ def _print(result: Any, mix: Mix | None, derivatives: bool) -> None:
         if any(len(table) > MAX_ROWS for table in result.tables().values()):
             common.say(f"Tables of more than {MAX_ROWS} rows are left out; --json has them all.")
     else:
-        common.print_table(result.frame().drop(columns="violation").round(9), "Solution")
+        common.print_table(result.to_frame().drop(columns="violation").round(9), "Solution")
     common.say("\n".join([*result.checks.sentences(), *([mix.note] if mix and mix.note else [])]))

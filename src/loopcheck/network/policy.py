@@ -55,7 +55,7 @@ class Mix:
     baseline: Equilibrium
     note: str
 
-    def frame(self) -> pd.DataFrame:
+    def to_frame(self) -> pd.DataFrame:
         """Return the rates and main outcomes, with columns ``quantity``, ``without`` and ``with``."""
         import pandas as pd
 
@@ -65,7 +65,7 @@ class Mix:
         return pd.DataFrame(rows, columns=["quantity", "without", "with"])
 
     def _repr_html_(self) -> str:
-        return self.frame().round(4).to_html(index=False)
+        return self.to_frame().round(4).to_html(index=False)
 
 
 def spend(network: Network, budget: float, mix: str | Mapping[str, float]) -> Equilibrium:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import time
 import uuid
@@ -44,9 +45,10 @@ class Cluster:
         self.expected = code if address else None
         with ExitStack() as stack:
             stack.enter_context(dask.config.set(SETTINGS))
-            for logger in map(logging.getLogger, ("distributed", "distributed.client")):
+            for logger in map(logging.getLogger, ("distributed", "distributed.client", "asyncio")):
                 stack.callback(logger.setLevel, logger.level)
                 logger.setLevel(logging.CRITICAL + 1)  # each failure gets one message, from here
+            stack.callback(gc.collect)  # asyncio complains of Dask's expired timers when they are collected
             self.client = stack.enter_context(self._reach(address) if address else self._start(stack))
             stack.callback(self._finish)
             if address:

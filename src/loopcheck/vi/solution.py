@@ -89,11 +89,11 @@ class Solution:
             raise SolveError(f"Not converged. {self.reason} The worst conditions are those of {worst}.")
         return self
 
-    def frame(self) -> pd.DataFrame:
+    def to_frame(self) -> pd.DataFrame:
         """Return one row for each variable, with its value, its condition and the violation."""
         return audit(self.problem, self.x, self.tolerance).drop(columns="verdict")
 
-    def as_dict(self) -> dict[str, Any]:
+    def to_dict(self) -> dict[str, Any]:
         """Return what ``loopcheck equilibrium --json`` prints."""
         return {
             "status": self.status,
@@ -121,7 +121,7 @@ class Solution:
     def _shown(self) -> pd.DataFrame:
         import pandas as pd
 
-        return self.frame().round(6) if self.converged else pd.DataFrame(self.worst())
+        return self.to_frame().round(6) if self.converged else pd.DataFrame(self.worst())
 
 
 def audit(problem: Problem, x: ArrayLike, tolerance: float = 1e-6) -> pd.DataFrame:
