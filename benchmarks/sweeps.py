@@ -112,7 +112,7 @@ def build_row(folder: Path) -> harness.Row:
         subprocess.run([*LOOPCHECK, "build", "--out", folder / "book"], check=True)
 
     (cold, _), (warm, _) = harness.timed(build), harness.timed(build)
-    measured = f"{warm / cold:.3f} ({warm:.0f} s against {cold:.0f} s)"
+    measured = f"{warm / cold:.3f} ({warm:.1f} s against {cold:.0f} s)"
     return harness.Row(
         "An unchanged rebuild of the book, against a cold build", "0.2 or less", measured, warm <= cold / 5
     )
