@@ -46,4 +46,3 @@ sphinx:
     myst_update_mathjax: false
     nb_code_prompt_hide: hide code
     nb_code_prompt_show: code
-    numfig: false

@@ -122,6 +122,9 @@ def slide(page, name, value):
 
 def plotted(page):
     """Return the traces that Plotly is showing, panel by panel."""
+    for panel in page.locator(".lc-panels > div:has(.xtitle)").all():
+        tick, title = (panel.locator(part).first.bounding_box() for part in (".xtick text", ".xtitle"))
+        assert title["y"] >= tick["y"] + tick["height"] - 1, "the axis title lies on the ticks"
     return page.locator(".lc-panels > div").evaluate_all("panels => panels.map(panel => panel.data)")
 
 

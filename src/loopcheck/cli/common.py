@@ -85,16 +85,21 @@ def print_table(frame: pd.DataFrame, title: str = "") -> None:
 
     from loopcheck.outputs.cells import cell_text
 
-    def cell(value: Any) -> Text:
+    def is_large(value: Any) -> bool:
+        return isinstance(value, float) and 1e4 <= abs(value) < 1e15
+
+    def cell(value: Any, among_large: bool = False) -> Text:
         if isinstance(value, float) and math.isfinite(value):
-            return Text(f"{value:,.2f}" if 1e4 <= abs(value) < 1e15 else f"{value + 0:.6g}")
+            in_cents = among_large and (value == 0 or 100 <= abs(value) < 1e15)
+            return Text(format(value + 0, ",.2f" if in_cents else ".6g"))
         return Text(_printable(cell_text(value)))
 
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for name, kind in zip(frame.columns, frame.dtypes, strict=True):
         table.add_column(cell(name), justify="right" if kind.kind in "iuf" else "left", overflow="fold")
+    large = [any(map(is_large, column)) for _, column in frame.items()]
     for row in frame.itertuples(index=False):
-        table.add_row(*map(cell, row))
+        table.add_row(*map(cell, row, large))
     console = Console()
     if not console.is_terminal:
         console.width = 200

@@ -62,16 +62,19 @@ def _cell(value: Any, digits: int, markdown: bool) -> str:
     return markdown_html(text, inline=True) if markdown else escape(text)
 
 
-def _numeric(column: pd.Series) -> bool:
+def _kind(column: pd.Series) -> str:
+    """Mark a column of numbers, which aligns right, and one of phrases, which a phone must not squeeze."""
     values = column.dropna()
-    return len(values) > 0 and all(is_number(v) or re.fullmatch(r"[-−+\d.,%]*", str(v)) for v in values)
+    if len(values) > 0 and all(is_number(v) or re.fullmatch(r"[-−+\d.,%]*", str(v)) for v in values):
+        return ' class="lc-number"'
+    return ' class="lc-wordy"' if any(isinstance(v, str) and len(v) > 24 for v in values) else ""
 
 
 def table_html(frame: pd.DataFrame, digits: int | Mapping[str, int] = 4, *, markdown: bool = False) -> str:
     """Render the first MAX_ROWS rows of `frame`. `digits` is one count, or one for each named column."""
     shown = frame.head(MAX_ROWS)
     places = [digits if isinstance(digits, int) else digits.get(name, 4) for name in frame]
-    kinds = [' class="lc-number"' if _numeric(column) else "" for _, column in shown.items()]
+    kinds = [_kind(column) for _, column in shown.items()]
     names = [markdown_html(str(name), inline=True) if markdown else escape(str(name)) for name in frame]
     head = "".join(f"<th{kind}>{name}</th>" for name, kind in zip(names, kinds, strict=True))
     rows = [

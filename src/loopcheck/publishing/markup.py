@@ -1,5 +1,6 @@
 """The directives and the role by which the book's prose shows results instead of typing them."""
 
+import os
 import subprocess
 import sys
 from html import escape
@@ -107,7 +108,8 @@ class Usage(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         asking = [sys.executable, "-m", "loopcheck", self.arguments[0], "--help"]
-        text = subprocess.run(asking, capture_output=True, text=True, check=True).stdout.strip()
+        narrow = os.environ | {"COLUMNS": "78"}
+        text = subprocess.run(asking, capture_output=True, text=True, check=True, env=narrow).stdout.strip()
         return [nodes.literal_block(text, text, language="text")]
 
 

@@ -35,7 +35,10 @@ for (const root of document.querySelectorAll(".lc-explorer")) {
     panels.forEach((panel, index) => {
       const layout = structuredClone({ ...look, ...layouts[index] });
       layout.title = { font: { size: 14 }, x: 0.02, ...layout.title };
-      for (const axis of [layout.xaxis, layout.yaxis]) if (axis?.title) axis.title.standoff = 6;
+      for (const axis of [layout.xaxis, layout.yaxis].filter((each) => each?.title)) {
+        axis.automargin = true; // or the legend pushes the title onto the ticks
+        axis.title.standoff = 6;
+      }
       Plotly.react(panel, structuredClone(frame.traces[index]), layout, { responsive: true, displayModeBar: false });
     });
   }

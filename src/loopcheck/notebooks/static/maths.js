@@ -5,8 +5,13 @@ window.MathJax = {
   svg: { fontCache: "global" },
 };
 
-// A word joiner keeps a bracket or a full stop on the same line as its formula.
-for (const { previousSibling: before, nextSibling: after } of document.querySelectorAll("span.math")) {
-  if (before?.data?.endsWith("(")) before.data += "\u2060";
-  if (/^[.,;:)?]/.test(after?.data)) after.data = `\u2060${after.data}`;
+// Keep a bracket or a full stop on the same line as its formula.
+for (const formula of document.querySelectorAll("span.math:not(.lc-display)")) {
+  const { previousSibling: before, nextSibling: after } = formula;
+  const range = new Range();
+  range.selectNode(formula);
+  if (before?.data?.endsWith("(")) range.setStart(before, before.length - 1);
+  const marks = after?.data?.match(/^[.,;:)?]+/);
+  if (marks) range.setEnd(after, marks[0].length);
+  range.surroundContents(Object.assign(document.createElement("span"), { className: "lc-unbroken" }));
 }
