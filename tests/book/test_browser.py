@@ -78,7 +78,8 @@ def test_page_on_a_phone(page, address, name):
     assert_sound(page)
     prose = page.evaluate(
         """() => { const article = document.querySelector('article').cloneNode(true);
-        article.querySelectorAll('pre, code, script, .math').forEach(each => each.remove());
+        const literal = 'pre, code, script, .math, .sig, .field-list strong';
+        article.querySelectorAll(literal).forEach(each => each.remove());
         return article.textContent; }"""
     )
     assert not [mark for mark in ("$", "\\(", "**", "{value}", "](") if mark in prose]
