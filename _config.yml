@@ -26,9 +26,10 @@ sphinx:
       - sphinx.ext.autodoc
       - sphinx.ext.napoleon
       - loopcheck.publishing.extension
-    autodoc_member_order: bysource
+    autodoc_member_order: groupwise
     autodoc_typehints: none
     bibtex_default_style: unsrt
+    default_role: literal
     html_context: {default_mode: auto}
     html_copy_source: false # the stored notebooks may be older than the build; each output offers the fresh one
     html_css_files: [book.css]
@@ -46,3 +47,5 @@ sphinx:
     myst_update_mathjax: false
     nb_code_prompt_hide: hide code
     nb_code_prompt_show: code
+    napoleon_use_ivar: true
+    napoleon_use_rtype: false

@@ -62,7 +62,7 @@ class Priorities:
 
     @property
     def convention(self) -> str:
-        """The limit taken: power, cesaro, reducible, reducible-from-sources, hierarchy or perron."""
+        """The limit taken, one of power, cesaro, reducible, reducible-from-sources, hierarchy and perron."""
         return self._structure.convention
 
     @property

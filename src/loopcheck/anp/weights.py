@@ -62,7 +62,7 @@ class Weights:
 
     @property
     def random_index(self) -> str:
-        """The source of the random index: the table, or "alonso-lamata" past its 15 items."""
+        """The name of the random index's table, or "alonso-lamata" past its 15 items."""
         return look_up(len(self.vector), self.table)[1]
 
     @property

@@ -11,6 +11,7 @@ import sympy
 from sympy.core.evalf import PrecisionExhausted
 
 from loopcheck.errors import InputError
+from loopcheck.inputs.algebra import expanded_size
 from loopcheck.inputs.formulas import substitute
 
 MAX_TERMS = 2000  # a formula that would multiply out to more stays as it was typed
@@ -19,22 +20,6 @@ DIGITS = 60  # of an irrational constant such as exp(-1)
 
 Values = Mapping[str, Fraction]
 Monomials = dict[tuple[int, ...], sympy.Expr]
-
-
-def expanded_size(expr: sympy.Expr) -> int:
-    """Bound the number of terms after multiplying out; anything past the limit counts as just past it."""
-    if expr.is_Atom:
-        return 1
-    sizes = [expanded_size(arg) for arg in expr.args]
-    if expr.is_Add:
-        size = sum(sizes)
-    elif expr.is_Mul:
-        size = math.prod(sizes)
-    elif expr.is_Pow and expr.exp.is_Rational:
-        size = math.comb(min(int(abs(expr.exp)), MAX_TERMS) + sizes[0], sizes[0] - 1)
-    else:
-        size = max(sizes)
-    return min(size, MAX_TERMS + 1)
 
 
 def _flat(expr: sympy.Expr) -> bool:

@@ -46,7 +46,7 @@ class Basins:
 
     @property
     def elsewhere(self) -> float:
-        """The share not seen to end at a stable equilibrium: on a continuum, say, or in a cycle."""
+        """The share not seen to end at a stable equilibrium. It may end on a continuum or in a cycle."""
         return max(0.0, round(1 - sum(self.shares), 9))
 
     def of(self, point: Sequence[Any]) -> float:

@@ -42,7 +42,7 @@ class Trajectories:
 
     @property
     def final(self) -> np.ndarray:
-        """The state at the last time: one row for each start, if there is a list of them."""
+        """The state at the last time, with one row for each start, if there is a list of them."""
         return self.states[..., -1, :]
 
     @property

@@ -10,7 +10,7 @@ import numpy as np
 import sympy
 from sympy.polys.rings import PolyElement
 
-from loopcheck.games.algebra import MAX_TERMS, assemble, evaluator, expanded_size
+from loopcheck.games.algebra import MAX_TERMS, assemble, evaluator
 from loopcheck.games.continua import Spread, maximal, spread_of
 from loopcheck.games.corners import corner_equilibria, corner_gains
 from loopcheck.games.elimination import Piece, pieces
@@ -22,6 +22,7 @@ from loopcheck.games.newton import distinct, polish, recognise, search
 from loopcheck.games.results import Equilibria, Equilibrium
 from loopcheck.games.rules import Rules
 from loopcheck.games.spectrum import chop, eigenvalues_of, kind_of
+from loopcheck.inputs.algebra import expanded_size
 from loopcheck.inputs.formulas import substitute
 
 MAX_FACES = 60_000  # looked at

@@ -71,9 +71,9 @@ FUNCTIONS: dict[str, Callable[[sympy.Expr, Place | None], sympy.Expr]] = {
 }
 
 
-def _terms(value: sympy.Expr) -> int:
-    """Bound the number of terms of `value` when it is multiplied out."""
-    counts = [_terms(part) for part in value.args]
+def expanded_size(value: sympy.Expr) -> int:
+    """Bound the number of terms after multiplying out; anything past the limit counts as just past it."""
+    counts = [expanded_size(part) for part in value.args]
     if value.is_Add:
         total = sum(counts)
     elif value.is_Mul:
@@ -90,7 +90,7 @@ def checked(value: sympy.Expr, place: Place | None) -> sympy.Expr:
     """Return a whole formula, unless it is undefined or passes a limit."""
     if _bits(value) > MAX_BITS or any(abs(number) > 1e300 for number in value.atoms(sympy.Number)):
         raise _too_large(place)
-    if _terms(value) > MAX_TERMS:
+    if expanded_size(value) > MAX_TERMS:
         cause = f"the formula has more than {MAX_TERMS:,} terms when multiplied out"
         raise InputError(cause, "Use lower powers or fewer brackets", place)
     return _real(value, place)

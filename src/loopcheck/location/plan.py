@@ -72,7 +72,7 @@ class Plan:
 
     @property
     def objective(self) -> float | None:
-        """What was minimised: the cost, weighted by priorities if there are any."""
+        """What was minimised. It is the cost, weighted by priorities if there are any."""
         return self.audit.objective if self.audit else None
 
     @property

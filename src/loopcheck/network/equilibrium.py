@@ -42,7 +42,7 @@ class Equilibrium(vi.Solution):
 
     @property
     def solution(self) -> dict[str, Array]:
-        """Each variable's array: ``q_m``, ``e``, ``q_ms_n``, ``q_md``, ``p_d_n``, ``lambda1`` and so on."""
+        """Each variable's array, under names such as ``q_m``, ``e``, ``q_ms_n`` and ``lambda1``."""
         return self._shaped(self.system.unpack(self.x))
 
     @property

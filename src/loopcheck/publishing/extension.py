@@ -64,8 +64,9 @@ def _finish(app: Any, error: Exception | None) -> None:
 
 def setup(app: Any) -> dict[str, Any]:
     """Register with Sphinx."""
-    from sphinx.ext import mathjax
+    from sphinx.ext import autodoc, mathjax
 
+    autodoc.FunctionDocumenter.member_order = 0  # the API pages list functions before the classes they return
     # Sphinx's own renderer would load MathJax from another host, and miss the maths in notebooks' outputs.
     inline, block = (mathjax.html_visit_math, None), (mathjax.html_visit_displaymath, None)
     app.add_html_math_renderer("loopcheck", inline, block)
