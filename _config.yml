@@ -47,5 +47,5 @@ sphinx:
     myst_update_mathjax: false
     nb_code_prompt_hide: hide code
     nb_code_prompt_show: code
-    napoleon_use_ivar: true
+    napoleon_custom_sections: [[Attributes, params_style]]
     napoleon_use_rtype: false

@@ -129,12 +129,16 @@ def run_sweep(
 
     Parameters
     ----------
-    path, out
-        The sweep file, and the folder for its results. A run that was cut short resumes.
+    path
+        The sweep file.
+    out
+        The folder for its results. A run that was cut short resumes.
     fixed
         Values that override the file's.
-    jobs, scheduler
-        As for `Runner`.
+    jobs
+        As `--jobs`: how many tasks run at once.
+    scheduler
+        As `--scheduler`: the address of a running Dask scheduler.
     """
     with Runner(jobs, scheduler) as runner:
         return runner.sweeps({Path(out): load_sweep(path, fixed)})[0]
