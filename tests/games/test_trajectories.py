@@ -148,3 +148,19 @@ def test_the_table_of_a_run(typed):
 def test_bad_requests(typed, options, message):
     with pytest.raises(InputError, match=message):
         games.simulate(typed(x="1", y="x"), **options)
+
+
+@pytest.mark.parametrize(
+    ("start", "on_border", "ends"),
+    [
+        ([0.5, 0.5], True, [None, [1 / 3, 2 / 3]]),
+        (["1/3", "2/3"], True, [[1 / 3, 2 / 3]]),
+        ([0.5, 0.500001], False, [[1, 1]]),
+        ([0.5, 0], False, [[0, 0]]),
+    ],
+)
+def test_rounding_never_chooses_the_end_of_a_start_on_the_separatrix(start, on_border, ends):
+    """The line x + y = 1 is invariant, and leads to the saddle."""
+    result = games.analyse(games.make_game(advantages={"x": "3*y - 2", "y": "3*x - 1"}, start=start))
+    assert result.on_border == ("border" in result.story()) == on_border
+    assert result.to_dict()["ends_at"] in [end and pytest.approx(end) for end in ends]

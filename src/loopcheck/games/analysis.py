@@ -9,7 +9,7 @@ import numpy as np
 
 from loopcheck.errors import SolveError
 from loopcheck.games.basins import Basins, basin_shares
-from loopcheck.games.dynamics import destinations, simulate
+from loopcheck.games.dynamics import destinations, neighbours_ends, simulate
 from loopcheck.games.model import Game
 from loopcheck.games.results import Equilibria, Equilibrium
 from loopcheck.games.rules import point_label
@@ -24,6 +24,7 @@ _METHODS = {
     "sampled": "Basins are sampled, to within {:.2g} at 99% confidence.",
     "none": "No equilibrium is shown to be stable.",
 }
+_BORDER = "The start lies on the border between basins, so the least push, or rounding, decides its end."
 
 
 def _listed(state: np.ndarray) -> list[float] | None:
@@ -42,8 +43,10 @@ class Analysis:
     final : ndarray
         The state at ``game.until``; NaN if it is out of reach, and `failure` then says why.
     end : ndarray
-        Where the start comes to rest; NaN if it does not.
+        Where the start comes to rest; NaN if it does not, or if rounding would decide.
     failure : str
+    on_border : bool
+        Whether starts within about 1e-9 of this one have different ends.
     """
 
     game: Game
@@ -52,6 +55,7 @@ class Analysis:
     final: np.ndarray
     end: np.ndarray
     failure: str = ""
+    on_border: bool = False
 
     def _basin(self, each: Equilibrium) -> float | None:
         return self.basins.of(each.point) if each.kind == "stable" else None
@@ -92,6 +96,8 @@ class Analysis:
             return self.failure
         resting = not np.isnan(self.end).any()
         ending = f"It ends at {point_label(self.end)}." if resting else "It is not seen to come to rest."
+        if self.on_border:
+            ending = f"{ending} {_BORDER}" if resting else _BORDER
         start, final = point_label(self.game.start), point_label(self.final.round(6))
         return f"From {start}, the state at t = {self.game.until:g} is {final}. {ending}"
 
@@ -129,7 +135,7 @@ class Analysis:
             "until": self.game.until,
             "final": _listed(self.final),
             "ends_at": _listed(self.end),
-            "notes": [*self.equilibria.notes, *filter(None, [self.failure])],
+            "notes": [*self.equilibria.notes, *filter(None, [self.failure, self.on_border and _BORDER])],
         }
 
     def __repr__(self) -> str:
@@ -143,4 +149,9 @@ def analyse(game: Game) -> Analysis:
         final = simulate(game, times=2, tolerance=1e-11).final
     except SolveError as error:
         final, failure = np.full(len(game.start), np.nan), str(error)
-    return Analysis(game, equilibria, basin_shares(game), final, destinations(game), failure)
+    end = destinations(game)
+    others = end[None] if np.isnan(end).any() else neighbours_ends(game)
+    on_border = len(others) > 1 and bool(np.ptp(others, axis=0).max() > 1e-3)
+    if on_border and np.abs(others - end).max(axis=1).min() < 1e-3:
+        end = np.full_like(end, np.nan)  # it fell off the border, which the true path may never leave
+    return Analysis(game, equilibria, basin_shares(game), final, end, failure, on_border)

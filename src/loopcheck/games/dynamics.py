@@ -207,11 +207,15 @@ def _resting(leg: Leg, count: int, tolerance: float) -> Stop:
 
 def settle(legs: Sequence[Leg], x: np.ndarray, tolerance: float = 1e-10) -> np.ndarray:
     """Give the state in which each column of shares comes to rest, or NaN."""
+    return _settle_lifted(legs, legs[-1].field.lift(x), tolerance)
+
+
+def _settle_lifted(legs: Sequence[Leg], u: np.ndarray, tolerance: float) -> np.ndarray:
     last = legs[-1]
-    u = states_at(legs[:-1], last.field.lift(x), last.begin, tolerance)
+    u = states_at(legs[:-1], u, last.begin, tolerance)
     with np.errstate(all="ignore"):
         forever = np.array([np.inf])
-        stop = _resting(last, x.shape[1], tolerance)
+        stop = _resting(last, u.shape[1], tolerance)
         u = advance(
             last.rates, u, last.data, (last.begin, forever), last.steps(forever), tolerance, stop, PATIENCE
         )
@@ -240,3 +244,12 @@ def destinations(game: Game, start: ArrayLike | None = None, *, tolerance: float
     starts = read_states(game.rules, game.start if start is None else start)
     x, legs = np.atleast_2d(starts).T, own_legs(game)
     return np.hstack([settle(legs, x[:, part], tolerance) for part in _chunks(x)]).T.reshape(starts.shape)
+
+
+def neighbours_ends(game: Game) -> np.ndarray:
+    """Give the ends, one a row, of the starts a hair away from the game's own and on the same face."""
+    legs = own_legs(game)
+    u = legs[0].field.lift(read_states(game.rules, game.start)[:, None])
+    nudges = 1e-9 * np.eye(len(u))
+    ends = _settle_lifted(legs, u + np.hstack([nudges, -nudges]), 1e-10).T
+    return ends[~np.isnan(ends).any(axis=1)]

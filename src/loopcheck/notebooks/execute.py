@@ -77,7 +77,10 @@ def _kernel_manager(cwd: Path, env: Mapping[str, str], sockets: str) -> type:
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             if os.name == "posix":
                 self.transport, self.ip = "ipc", f"{sockets}/k"
-            await super().start_kernel(**options | {"cwd": str(cwd), "env": {**os.environ, **env}})
+            # Every shutdown interrupts the kernel first, which it would sometimes log as an error.
+            quiet = [*options.get("extra_arguments", []), "--IPKernelApp.log_level=CRITICAL"]
+            own = {"cwd": str(cwd), "env": {**os.environ, **env}, "extra_arguments": quiet}
+            await super().start_kernel(**options | own)
 
     return Manager
 
