@@ -87,7 +87,7 @@ def best_allocation(
 ) -> Allocation:
     """Return the true optimum of the problem of `baumol_wolfe`, by trying every assignment.
 
-    The cost is concave, so some optimum splits no source. With n sources and m depots there are m**n
+    The cost is concave, so some optimum splits no source. With n sources and m depots there are ``m**n``
     assignments; more than 20 million (12 sources and 4 depots make 16.8 million) are refused.
     """
     amount, unit, scale = _checked(supply, transport, storage, power)
