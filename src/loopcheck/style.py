@@ -1,5 +1,8 @@
 """One look for every figure. The colours are Okabe and Ito's, which survive colour blindness."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
@@ -57,6 +60,14 @@ def axes(
 ) -> Any:
     """Return `ax`, or new axes in our style if it is None."""
     return ax if ax is not None else panels(1, 1, size, subplot_kw={"projection": projection})[1]
+
+
+@contextmanager
+def any_script() -> Iterator[None]:
+    """Measure or draw text without a warning for each character that no installed font covers."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
 
 
 def label(text: object) -> str:

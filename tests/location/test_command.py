@@ -17,6 +17,7 @@ NAMES = {
     "Dunmoor": "007",
     "Eastmere": "张家村",
     "Fernley": "$x_{$ 5% [red]",
+    "Greywater": "አዳማ",  # in none of the fonts that the figures use
     "Old Quarry": "Évora",
     "market": "<i>&$^$",
 }

@@ -123,6 +123,7 @@ def _spots(name: str, checked: Audit | None, at: Points) -> list[Spot]:
     )
 
 
+@style.any_script()
 def _draw_labels(ax: Axes, at: Points, width: dict[str, float], spots: dict[str, list[Spot]]) -> None:
     """Put each name where it covers no marker and no other name; leave it out if there is no such spot."""
     ax.figure.draw_without_rendering()  # type: ignore[union-attr]

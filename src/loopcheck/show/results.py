@@ -5,7 +5,6 @@ import inspect
 import io
 import json
 import os
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from PIL import Image
 
+from loopcheck import style
 from loopcheck.notebooks.html import markdown_html, maths_html, table_html
 from loopcheck.notebooks.recording import SHEETS
 from loopcheck.outputs import latex_formula, latex_table, write_csv
@@ -104,8 +104,7 @@ def figure(drawing: Any, name: str, caption: str, *, alt: str, data: pd.DataFram
         The numbers that it draws.
     """
     fig, png = drawing.get_figure(root=True), io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that no font here covers
+    with style.any_script():
         fig.savefig(png, format="png", dpi=_FILE_DPI, bbox_inches="tight", metadata={"Software": None})
         if path := stem(name):
             path.with_suffix(".png").write_bytes(png.getvalue())
