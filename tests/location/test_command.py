@@ -17,7 +17,7 @@ NAMES = {
     "Dunmoor": "007",
     "Eastmere": "张家村",
     "Fernley": "$x_{$ 5% [red]",
-    "Greywater": "አዳማ",  # in none of the fonts that the figures use
+    "Highcross": "አዳማ",  # an open site, so the map names it; none of our fonts has this script
     "Old Quarry": "Évora",
     "market": "<i>&$^$",
 }
