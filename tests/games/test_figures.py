@@ -9,7 +9,7 @@ from scipy.special import expit
 from loopcheck import games
 from loopcheck.errors import InputError
 from loopcheck.examples import example
-from loopcheck.games import tables
+from loopcheck.games.showing import tables
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loopcheck import network
-from loopcheck.network.checks import is_monotone
+from loopcheck.network.checking.checks import is_monotone
 from loopcheck.network.system import System
 
 SPLIT = ("q_ms_n", "q_ms_r")

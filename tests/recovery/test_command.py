@@ -6,7 +6,7 @@ from click.testing import CliRunner
 
 from loopcheck.cli import main
 from loopcheck.examples import example
-from loopcheck.inputs.tables import Column, read_table
+from loopcheck.inputs.tabular.tables import Column, read_table
 
 ONE, TWO = "010101199003070011", "010101199003070012"
 

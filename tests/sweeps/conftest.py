@@ -176,7 +176,7 @@ def lab(tmp_path, package):
 @pytest.fixture
 def load(tmp_path, monkeypatch):
     """Load a sweep of a notebook with the parameters a, b, c and μ."""
-    from loopcheck.sweeps.sweep import load_sweep
+    from loopcheck.sweeps.stating.sweep import load_sweep
 
     monkeypatch.setenv("LOOPCHECK_BOOK", str(tmp_path / "book"))
     write_notebook(tmp_path / "n.ipynb", "a = b = c = μ = status = 0")
@@ -191,9 +191,11 @@ def load(tmp_path, monkeypatch):
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """Run a sweep into tmp_path/out with a function in place of the cluster."""
-    from loopcheck.sweeps import runner, store, tasks
-    from loopcheck.sweeps.bundle import Bundle
-    from loopcheck.sweeps.runner import Runner
+    from loopcheck.sweeps.reporting import store
+    from loopcheck.sweeps.running import runner
+    from loopcheck.sweeps.running.runner import Runner
+    from loopcheck.sweeps.stating import tasks
+    from loopcheck.sweeps.stating.bundle import Bundle
 
     code = tasks.environment()
     for module in (runner, store):

@@ -12,10 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loopcheck.errors import InputError
-from loopcheck.sweeps import bundle, read_results
-from loopcheck.sweeps.jobs import Job
-from loopcheck.sweeps.results import tabulate
-from loopcheck.sweeps.runner import Runner
+from loopcheck.sweeps import read_results
+from loopcheck.sweeps.reporting.results import tabulate
+from loopcheck.sweeps.running.jobs import Job
+from loopcheck.sweeps.running.runner import Runner
+from loopcheck.sweeps.stating import bundle
 
 GRID = "grid: {a: [1, 2, 3]}"
 

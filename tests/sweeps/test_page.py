@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from loopcheck.sweeps.plots import draw
+from loopcheck.sweeps.reporting.plots import draw
 
 
 def drawn(**grid):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loopcheck.errors import InputError
-from loopcheck.inputs.tables import Column, open_tables
+from loopcheck.inputs.tabular.tables import Column, open_tables
 
 
 @pytest.fixture

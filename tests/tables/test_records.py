@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loopcheck.errors import InputError
-from loopcheck.inputs import sheets
-from loopcheck.inputs.tables import Column, open_tables, read_table
+from loopcheck.inputs.tabular import sheets
+from loopcheck.inputs.tabular.tables import Column, open_tables, read_table
 from loopcheck.outputs import write_csv, write_workbook
 
 COLUMNS = [Column("name"), Column("fixed_cost", "number")]

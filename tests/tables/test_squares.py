@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from loopcheck.errors import InputError
-from loopcheck.inputs.tables import read_array, read_square
+from loopcheck.inputs.tabular.tables import read_array, read_square
 
 VALUES = [[1, 2.5, 4], [0.4, 1, np.nan], [0.25, np.nan, 1]]
 FORMS = {

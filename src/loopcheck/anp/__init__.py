@@ -4,13 +4,13 @@
 """
 
 from loopcheck.anp.audit import audit
-from loopcheck.anp.comparisons import Comparisons, read_comparisons, read_respondents
-from loopcheck.anp.networks import Network, network, read_network
 from loopcheck.anp.plots import plot_network, plot_priorities, plot_sensitivity, plot_supermatrix
-from loopcheck.anp.priorities import Priorities, solve
-from loopcheck.anp.random_index import RANDOM_INDEX
-from loopcheck.anp.sensitivity import sensitivity
-from loopcheck.anp.weights import Weights, ahp
+from loopcheck.anp.solving.priorities import Priorities, solve
+from loopcheck.anp.solving.sensitivity import sensitivity
+from loopcheck.anp.solving.weights import Weights, ahp
+from loopcheck.anp.stating.comparisons import Comparisons, read_comparisons, read_respondents
+from loopcheck.anp.stating.networks import Network, network, read_network
+from loopcheck.anp.stating.random_index import RANDOM_INDEX
 
 __all__ = [
     "RANDOM_INDEX",

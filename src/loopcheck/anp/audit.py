@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from loopcheck.anp.priorities import Priorities
-from loopcheck.anp.supermatrices import absorbing
-from loopcheck.anp.weights import Weights
+from loopcheck.anp.solving.priorities import Priorities
+from loopcheck.anp.solving.supermatrices import absorbing
+from loopcheck.anp.solving.weights import Weights
 from loopcheck.errors import InputError, unknown_name
 
 NUMERICAL = 1e-9

@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from loopcheck.anp.random_index import CR_LIMIT
+from loopcheck.anp.stating.random_index import CR_LIMIT
 
 
 def on_scale(value: float) -> str:

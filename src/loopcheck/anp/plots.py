@@ -8,8 +8,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from loopcheck.anp.priorities import Priorities
-from loopcheck.anp.weights import Weights
+from loopcheck.anp.solving.priorities import Priorities
+from loopcheck.anp.solving.weights import Weights
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -66,8 +66,8 @@ def command(
 ) -> None:
     """Solve a closed-loop network, or any complementarity problem."""
     from loopcheck import network, vi
-    from loopcheck.network.files import load_either
-    from loopcheck.network.policy import solve_for_budget
+    from loopcheck.network.stating.files import load_either
+    from loopcheck.network.subsidies.policy import solve_for_budget
 
     model = load_either(file, parameters, encoding=encoding)
     extras = {"--audit": audit, "--budget": budget is not None, "--derivatives": derivatives}

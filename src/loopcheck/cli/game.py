@@ -51,7 +51,7 @@ def _thresholds(game: Game, ranges: list[Range]) -> dict[str, dict[str, Any]]:
 
 
 def _print(result: Analysis, thresholds: dict[str, dict[str, Any]], endings: dict[str, float | None]) -> None:
-    from loopcheck.games.tipping import ending_sentence
+    from loopcheck.games.paths.tipping import ending_sentence
 
     game = result.game
     if game.rules.payoffs is not None:

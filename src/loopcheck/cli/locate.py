@@ -144,8 +144,8 @@ def _request(path: Path, options: dict[str, Any]) -> Request:
 
 def _priorities(path: Path, encoding: str) -> dict[str, float]:
     """Return the priorities that `path` lists, or else the limit priorities of its ANP tables."""
-    from loopcheck.inputs.tables import open_tables
-    from loopcheck.location.files import ANP_TABLES, read_priorities
+    from loopcheck.inputs.tabular.tables import open_tables
+    from loopcheck.location.checking.files import ANP_TABLES, read_priorities
 
     if (listed := read_priorities(path, encoding)) is not None:
         return listed

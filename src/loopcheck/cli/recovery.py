@@ -35,7 +35,7 @@ def _share(value: Any) -> float:
 
 
 def _write_sources(frame: pd.DataFrame, target: Path) -> None:
-    from loopcheck.inputs.cells import key
+    from loopcheck.inputs.tabular.cells import key
     from loopcheck.outputs import write_csv
     from loopcheck.recovery.registers import COLUMNS
 

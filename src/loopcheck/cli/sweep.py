@@ -55,8 +55,8 @@ def command(
     If it is interrupted, the same command resumes. It exits with 1 if any point failed.
     """
     from loopcheck.sweeps import read_results
-    from loopcheck.sweeps.runner import Runner
-    from loopcheck.sweeps.sweep import load_sweep
+    from loopcheck.sweeps.running.runner import Runner
+    from loopcheck.sweeps.stating.sweep import load_sweep
 
     sweep = load_sweep(file, parameters, encoding=encoding)
     try:

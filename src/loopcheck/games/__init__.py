@@ -19,18 +19,18 @@ from typing import TYPE_CHECKING, Any
 
 from loopcheck.games.analysis import Analysis, analyse
 from loopcheck.games.auditing import Audit, audit
-from loopcheck.games.basins import Basins, basin_shares, separatrix
-from loopcheck.games.batch import outcome_map
-from loopcheck.games.dynamics import Trajectories, destinations, simulate
-from loopcheck.games.latex import to_latex
-from loopcheck.games.model import Game
-from loopcheck.games.ranges import stable_ranges
-from loopcheck.games.reading import load_game, make_game
-from loopcheck.games.results import Continuum, Equilibria, Equilibrium
-from loopcheck.games.rules import Player
-from loopcheck.games.search import find_equilibria
-from loopcheck.games.symbolic import corner_table, expected_payoffs, jacobian, replicator_equations
-from loopcheck.games.tipping import earliest_end, tipping_points
+from loopcheck.games.equilibria.ranges import stable_ranges
+from loopcheck.games.equilibria.results import Continuum, Equilibria, Equilibrium
+from loopcheck.games.equilibria.search import find_equilibria
+from loopcheck.games.paths.basins import Basins, basin_shares, separatrix
+from loopcheck.games.paths.batch import outcome_map
+from loopcheck.games.paths.dynamics import Trajectories, destinations, simulate
+from loopcheck.games.paths.tipping import earliest_end, tipping_points
+from loopcheck.games.showing.latex import to_latex
+from loopcheck.games.stating.model import Game
+from loopcheck.games.stating.reading import load_game, make_game
+from loopcheck.games.stating.rules import Player
+from loopcheck.games.stating.symbolic import corner_table, expected_payoffs, jacobian, replicator_equations
 
 if TYPE_CHECKING:
     from loopcheck.games.plots import (

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from loopcheck.errors import SolveError
-from loopcheck.games.basins import Basins, basin_shares
-from loopcheck.games.dynamics import destinations, neighbours_ends, simulate
-from loopcheck.games.model import Game
-from loopcheck.games.results import Equilibria, Equilibrium
-from loopcheck.games.rules import point_label
-from loopcheck.games.search import find_equilibria
+from loopcheck.games.equilibria.results import Equilibria, Equilibrium
+from loopcheck.games.equilibria.search import find_equilibria
+from loopcheck.games.paths.basins import Basins, basin_shares
+from loopcheck.games.paths.dynamics import destinations, neighbours_ends, simulate
+from loopcheck.games.stating.model import Game
+from loopcheck.games.stating.rules import point_label
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 import sympy
 
 from loopcheck.errors import unknown_name
-from loopcheck.games.algebra import evaluator
-from loopcheck.games.faces import Face
-from loopcheck.games.model import Game
-from loopcheck.games.results import Equilibrium, complex_label
-from loopcheck.games.rules import point_label
-from loopcheck.games.search import classify, find_equilibria
-from loopcheck.games.spectrum import KINDS
-from loopcheck.games.states import listed
-from loopcheck.games.symbolic import replicator_equations
+from loopcheck.games.equilibria.faces import Face
+from loopcheck.games.equilibria.results import Equilibrium, complex_label
+from loopcheck.games.equilibria.search import classify, find_equilibria
+from loopcheck.games.equilibria.spectrum import KINDS
+from loopcheck.games.stating.algebra import evaluator
+from loopcheck.games.stating.model import Game
+from loopcheck.games.stating.rules import point_label
+from loopcheck.games.stating.states import listed
+from loopcheck.games.stating.symbolic import replicator_equations
 from loopcheck.inputs.parameters import exact
 
 if TYPE_CHECKING:

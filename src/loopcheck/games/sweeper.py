@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from loopcheck.errors import LoopcheckError
-from loopcheck.games.batch import Row, survey
-from loopcheck.games.reading import load_game
+from loopcheck.games.paths.batch import Row, survey
+from loopcheck.games.stating.reading import load_game
 
 
 class Sweeper:

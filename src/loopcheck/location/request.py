@@ -12,15 +12,15 @@ from typing import Any
 import pandas as pd
 
 from loopcheck.errors import SolveError
-from loopcheck.location.auditing import FLOW_COLUMNS, Audit, audit
-from loopcheck.location.files import read_terms
-from loopcheck.location.model import Clock
-from loopcheck.location.plan import Plan, Shortfall
-from loopcheck.location.priorities import score_sites, weigh_costs
-from loopcheck.location.problem import Problem
-from loopcheck.location.reading import read_problem
-from loopcheck.location.solving import GAP, TIME_LIMIT, solve
-from loopcheck.location.tradeoff import Frontier, check_points, frontier
+from loopcheck.location.checking.auditing import FLOW_COLUMNS, Audit, audit
+from loopcheck.location.checking.files import read_terms
+from loopcheck.location.checking.plan import Plan, Shortfall
+from loopcheck.location.solving.model import Clock
+from loopcheck.location.solving.solver import GAP, TIME_LIMIT, solve
+from loopcheck.location.solving.tradeoff import Frontier, check_points, frontier
+from loopcheck.location.stating.priorities import score_sites, weigh_costs
+from loopcheck.location.stating.problem import Problem
+from loopcheck.location.stating.reading import read_problem
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import Any
 
 from loopcheck.errors import LoopcheckError, Place
 from loopcheck.inputs.parameters import number
-from loopcheck.location.parameters import parameter_names
-from loopcheck.location.parts import SOURCE, TERMS
-from loopcheck.location.reading import read_problem
-from loopcheck.location.solving import GAP, TIME_LIMIT, solve
+from loopcheck.location.solving.solver import GAP, TIME_LIMIT, solve
+from loopcheck.location.stating.parameters import parameter_names
+from loopcheck.location.stating.parts import SOURCE, TERMS
+from loopcheck.location.stating.reading import read_problem
 
 SETTINGS = {"target_gap": GAP, "time_limit": TIME_LIMIT}
 

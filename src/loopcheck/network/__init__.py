@@ -10,15 +10,15 @@ compare subsidies.
 ('converged', True)
 """
 
-from loopcheck.network.auditing import audit
-from loopcheck.network.checks import Checks
+from loopcheck.network.checking.auditing import audit
+from loopcheck.network.checking.checks import Checks
 from loopcheck.network.derivation import Derivation, derive
-from loopcheck.network.equilibrium import Equilibrium, problem, solve
-from loopcheck.network.files import load
-from loopcheck.network.model import Network
 from loopcheck.network.plots import flows, plot_flows, plot_history
-from loopcheck.network.policy import Mix, best_mix, spend
-from loopcheck.network.sensitivity import Derivative, derivative, sensitivities
+from loopcheck.network.solving.equilibrium import Equilibrium, problem, solve
+from loopcheck.network.stating.files import load
+from loopcheck.network.stating.model import Network
+from loopcheck.network.subsidies.policy import Mix, best_mix, spend
+from loopcheck.network.subsidies.sensitivity import Derivative, derivative, sensitivities
 
 __all__ = [
     "Checks",

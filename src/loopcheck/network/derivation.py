@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import sympy
 
-from loopcheck.network.model import REQUIRED, Network
+from loopcheck.network.stating.model import REQUIRED, Network
 from loopcheck.network.symbols import (
     FUNCTIONS,
     QUANTITIES,

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import sympy
 
-from loopcheck.network.model import REQUIRED, Network
+from loopcheck.network.stating.model import REQUIRED, Network
 from loopcheck.network.symbols import QUANTITIES, Sum, Variable
 
 Values = Mapping[str, Any]

@@ -8,10 +8,10 @@ from typing import Any
 
 from loopcheck import vi
 from loopcheck.errors import LoopcheckError
-from loopcheck.network.checks import is_monotone
-from loopcheck.network.equilibrium import Equilibrium, solve
-from loopcheck.network.files import load_either
-from loopcheck.network.model import Network, variable_count
+from loopcheck.network.checking.checks import is_monotone
+from loopcheck.network.solving.equilibrium import Equilibrium, solve
+from loopcheck.network.stating.files import load_either
+from loopcheck.network.stating.model import Network, variable_count
 
 Row = dict[str, float | int | str | bool]
 

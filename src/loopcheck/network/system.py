@@ -12,8 +12,8 @@ import sympy
 
 from loopcheck.errors import InputError
 from loopcheck.network.derivation import Derivation, derive, in_variables
-from loopcheck.network.model import Network
 from loopcheck.network.numeric import Compiled, compiled, full_shape, parameter
+from loopcheck.network.stating.model import Network
 from loopcheck.network.symbols import FUNCTIONS, TIERS, VARIABLES, Total, Variable, slope
 from loopcheck.vi.formulas import constant_parts
 from loopcheck.vi.problem import Array

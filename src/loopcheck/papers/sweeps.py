@@ -16,7 +16,7 @@ def sweep_results(name: str, **fixed: Any) -> pd.DataFrame:
     values, the sweep is solved here.
     """
     from loopcheck.sweeps import read_results, solve_sweep
-    from loopcheck.sweeps.sweep import load_sweep
+    from loopcheck.sweeps.stating.sweep import load_sweep
 
     paper, _, short = name.partition("/")
     path = book_root() / "data" / paper / "sweeps" / f"{short}.yml"

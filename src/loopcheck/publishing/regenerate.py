@@ -7,9 +7,9 @@ from typing import Any
 from loopcheck.errors import LoopcheckError
 from loopcheck.publishing.manifest import Run, planned_runs, read_manifest, sweep_files
 from loopcheck.publishing.results import Results
-from loopcheck.sweeps.jobs import Job
-from loopcheck.sweeps.runner import Runner
-from loopcheck.sweeps.sweep import load_sweep
+from loopcheck.sweeps.running.jobs import Job
+from loopcheck.sweeps.running.runner import Runner
+from loopcheck.sweeps.stating.sweep import load_sweep
 
 
 def _stop_at(problems: list[str]) -> None:

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from loopcheck.errors import InputError, unknown_name
-from loopcheck.inputs.dates import as_date, possible_orders
-from loopcheck.inputs.tables import Table
+from loopcheck.inputs.tabular.dates import as_date, possible_orders
+from loopcheck.inputs.tabular.tables import Table
 from loopcheck.recovery.balances import accounts, overdrawn
 from loopcheck.recovery.registers import Register
 

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from loopcheck.errors import InputError
-from loopcheck.inputs.cells import folded
-from loopcheck.inputs.tables import Column, Table, open_tables, table_of
+from loopcheck.inputs.tabular.cells import folded
+from loopcheck.inputs.tabular.tables import Column, Table, open_tables, table_of
 
 NO_AREA = "(no area)"
 MAX_QUANTITY = 1e12

@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from loopcheck.errors import InputError
-from loopcheck.papers.pesticide import CLAIMS, Study, diagrams, tables
+from loopcheck.papers.pesticide import CLAIMS, Study, tables
 from loopcheck.papers.pesticide.printed import Printed
+from loopcheck.papers.pesticide.showing import diagrams
 
 
 @dataclass

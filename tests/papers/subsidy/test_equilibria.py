@@ -9,7 +9,7 @@ from loopcheck import network
 from loopcheck.errors import InputError, SolveError
 from loopcheck.ledger import agrees
 from loopcheck.papers.subsidy import Study, methods, readings, scenario
-from loopcheck.sweeps.sweep import load_sweep
+from loopcheck.sweeps.stating.sweep import load_sweep
 
 NAMES = ("q_sd_n", "q_sd_r", "q_md", "e", "p_d_n", "manufacturer_profit", "retailer_profit")
 RATE = st.floats(0, 10).map(lambda rate: round(rate, 2))

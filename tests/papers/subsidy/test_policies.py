@@ -7,12 +7,13 @@ import pytest
 
 from loopcheck.ledger.claims import check
 from loopcheck.papers import data_folder
-from loopcheck.papers.subsidy import CLAIMS, explorer, figures, robustness, spending
+from loopcheck.papers.subsidy import CLAIMS, robustness, spending
 from loopcheck.papers.subsidy.claims.policies import NAMES
 from loopcheck.papers.subsidy.names import FIGURE_4
 from loopcheck.papers.subsidy.published import Ranking, Trend
+from loopcheck.papers.subsidy.showing import explorer, figures
 from loopcheck.papers.subsidy.statements import RATES, evidence, line
-from loopcheck.sweeps.sweep import load_sweep
+from loopcheck.sweeps.stating.sweep import load_sweep
 
 
 @pytest.fixture(autouse=True)

@@ -7,9 +7,10 @@ import pytest
 import sympy
 
 from loopcheck import network
-from loopcheck.papers.subsidy import Study, diagrams, patterns, table
+from loopcheck.papers.subsidy import Study, patterns, table
 from loopcheck.papers.subsidy.algebra import differing
 from loopcheck.papers.subsidy.readings import READINGS
+from loopcheck.papers.subsidy.showing import diagrams
 
 SUM_D = sympy.Function("sum_d")
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from loopcheck import style
 from loopcheck.errors import InputError, unknown_name
-from loopcheck.games.dynamics import simulate
-from loopcheck.games.legs import own_legs
-from loopcheck.games.model import Game
-from loopcheck.games.results import Equilibria
-from loopcheck.games.states import horizon
+from loopcheck.games.equilibria.results import Equilibria
+from loopcheck.games.paths.dynamics import simulate
+from loopcheck.games.stating.legs import own_legs
+from loopcheck.games.stating.model import Game
+from loopcheck.games.stating.states import horizon
 
 Project = Callable[[np.ndarray], np.ndarray]  # states, a row each -> the plot's coordinates, a row each
 

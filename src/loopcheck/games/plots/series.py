@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from loopcheck import style
-from loopcheck.games.dynamics import Trajectories, simulate
-from loopcheck.games.legs import own_legs
-from loopcheck.games.model import Game
+from loopcheck.games.paths.dynamics import Trajectories, simulate
 from loopcheck.games.plots.marks import DASHES, share_index, share_title, side_legend
+from loopcheck.games.stating.legs import own_legs
+from loopcheck.games.stating.model import Game
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

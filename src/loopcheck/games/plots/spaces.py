@@ -10,7 +10,7 @@ import numpy as np
 
 from loopcheck import style
 from loopcheck.errors import unknown_name
-from loopcheck.games.model import Game
+from loopcheck.games.equilibria.search import find_equilibria
 from loopcheck.games.plots.marks import (
     Project,
     mark_equilibria,
@@ -20,7 +20,7 @@ from loopcheck.games.plots.marks import (
     share_title,
     side_legend,
 )
-from loopcheck.games.search import find_equilibria
+from loopcheck.games.stating.model import Game
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

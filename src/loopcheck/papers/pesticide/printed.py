@@ -11,7 +11,7 @@ import sympy
 
 from loopcheck.inputs.documents import Schema, read_document
 from loopcheck.inputs.formulas import parse_formula
-from loopcheck.inputs.tables import Column, read_table
+from loopcheck.inputs.tabular.tables import Column, read_table
 
 TIERS = ("recycling", "processing", "redistribution", "landfill")
 SENDERS = dict(zip(TIERS, ("source", "recycling", "processing", "processing"), strict=True))

@@ -1,0 +1,1 @@
+"""From judgments to weights, and how firm those are."""

@@ -1,0 +1,1 @@
+"""Judgments, as single matrices and as networks."""

@@ -1,0 +1,153 @@
+"""A network of nodes in clusters: from tables of judgments, or as a finished supermatrix."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from loopcheck.anp.stating.comparisons import as_square, listing
+from loopcheck.anp.stating.judgments import Block, blocks_of
+from loopcheck.errors import InputError, unknown_name
+from loopcheck.inputs.tabular.cells import folded, key
+from loopcheck.inputs.tabular.sheets import is_workbook
+from loopcheck.inputs.tabular.tables import Column, Square, Table, open_tables, read_square, table_of
+
+MAX_NODES = 2000
+NODES = (Column("name", aliases=("node",)), Column("cluster"))
+JUDGMENTS = (
+    Column("with_respect_to"),
+    Column("a"),
+    Column("b", blank=True),
+    Column("value", "number", blank=True),
+    Column("respondent", required=False),
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """A checked model, as `network` and `read_network` return it.
+
+    Attributes
+    ----------
+    nodes : tuple of str
+    cluster_of : mapping
+        Each node's cluster. It is empty for a supermatrix that came without clusters.
+    blocks : tuple
+        The comparison matrices. Each has `with_respect_to`, `cluster` and `pooled`, a `Comparisons`.
+    supermatrix : numpy.ndarray or None
+        The weighted supermatrix, if that was given in place of judgments.
+    """
+
+    nodes: tuple[str, ...]
+    cluster_of: Mapping[str, str] = field(default_factory=dict)
+    blocks: tuple[Block, ...] = field(default=(), repr=False)
+    supermatrix: np.ndarray | None = field(default=None, repr=False)
+
+    @property
+    def clusters(self) -> dict[str, list[str]]:
+        """Each cluster's nodes."""
+        members: dict[str, list[str]] = {}
+        for node, cluster in self.cluster_of.items():
+            members.setdefault(cluster, []).append(node)
+        return members
+
+
+def _cluster_of(nodes: Table) -> dict[str, str]:
+    if not 0 < len(nodes.frame) <= MAX_NODES:
+        raise InputError(f"there are {len(nodes.frame):,} nodes", f"List 1 to {MAX_NODES:,}", nodes.place())
+    for index in np.flatnonzero(nodes.frame["name"].duplicated()).tolist():
+        cause = f"the node '{nodes.frame['name'][index]}' is listed twice"
+        raise InputError(cause, "Give each node its own name", nodes.place(index, "name"))
+    spelt: dict[str, str] = {}
+    clusters = [spelt.setdefault(folded(cluster), cluster) for cluster in nodes.frame["cluster"]]
+    return dict(zip(nodes.frame["name"], clusters, strict=True))
+
+
+def _from_tables(nodes: Table, judgments: Table) -> Network:
+    cluster_of = _cluster_of(nodes)
+    if judgments.frame.empty:
+        raise InputError("there are no judgments", "Add a row for each comparison", judgments.place())
+    blocks = blocks_of(judgments, cluster_of)
+    linked = {name for each in blocks if each.cluster for name in (each.with_respect_to, *each.pooled.items)}
+    for index, node in enumerate(cluster_of):
+        if node not in linked:
+            cause = f"no judgment connects the node '{node}' to the network"
+            raise InputError(cause, "Compare it or link to it, or delete it", nodes.place(index, "name"))
+    weighed = {block.with_respect_to: block for block in blocks if not block.cluster}
+    for block in blocks:
+        clusters = weighed.get(cluster_of[block.with_respect_to]) if block.cluster else None
+        if clusters and block.cluster not in clusters.pooled.items:
+            cause = (
+                f"'{block.with_respect_to}' links to the cluster '{block.cluster}', but the clusters weighed "
+                f"with respect to '{clusters.with_respect_to}' are only {listing(clusters.pooled.items)}"
+            )
+            raise InputError(
+                cause, f"Add a row that compares '{block.cluster}' with one of them", block.place
+            )
+    return Network(tuple(cluster_of), cluster_of, blocks)
+
+
+def from_supermatrix(square: Square, nodes: Table | None = None) -> Network:
+    """Check a weighted supermatrix, and take the rounding out of its columns' sums."""
+    values = np.where(np.isnan(square.values), 0, square.values)
+    for i, j in np.argwhere(values < 0).tolist():
+        raise InputError(f"the priority {values[i, j]:g} is negative", "Correct it", square.place(i, j))
+    sums = values.sum(axis=0)
+    rounding = np.minimum(0.005 * np.count_nonzero(values, axis=0), 0.05) + 1e-9
+    for j in np.flatnonzero((sums > 0) & (abs(sums - 1) > rounding)).tolist():
+        remedy = "Weight each block by its cluster, so that every column sums to 1 or is empty"
+        if np.allclose(values.sum(axis=1)[values.any(axis=1)], 1, atol=0.02):
+            remedy = "The rows sum to 1, so transpose the table: column j holds priorities with respect to j"
+        elif np.allclose(np.diag(values), 1):
+            remedy = "If these are pairwise comparisons, use loopcheck ahp"
+        raise InputError(
+            f"the column of '{square.rows[j]}' sums to {sums[j]:.4g}", remedy, square.place(None, j)
+        )
+    if not sums.any():
+        raise InputError("the supermatrix is all zeros", "Fill in the priorities", square.place())
+    cluster_of = _cluster_of(nodes) if nodes else {}
+    for i, name in enumerate(square.rows if nodes else ()):
+        if name not in cluster_of:
+            raise unknown_name("node", name, cluster_of, square.place(i))
+    cluster_of = {name: cluster_of[name] for name in square.rows if name in cluster_of}
+    return Network(square.rows, cluster_of, (), values / np.where(sums, sums, 1))
+
+
+def network(nodes: Mapping[str, Sequence[str]] | pd.DataFrame, judgments: Any) -> Network:
+    """Build a network in Python, with the checks that a file gets.
+
+    Parameters
+    ----------
+    nodes : mapping or DataFrame
+        Each cluster's nodes, or the columns `name` and `cluster`.
+    judgments : DataFrame or iterable of tuples
+        Rows of ``(with_respect_to, a, b, value[, respondent])``: `a` is `value` times as important as
+        `b`. Three clusters weigh clusters. ``(with_respect_to, a)`` links to a lone node.
+    """
+    if isinstance(nodes, Mapping):
+        rows = [(name, cluster) for cluster, names in nodes.items() for name in names]
+        return _from_tables(table_of(rows, NODES, "nodes"), table_of(judgments, JUDGMENTS, "judgments"))
+    return _from_tables(table_of(nodes, NODES, "nodes"), table_of(judgments, JUDGMENTS, "judgments"))
+
+
+def read_network(path: str | PathLike[str], encoding: str = "utf-8") -> Network:
+    """Read the tables `nodes` and `judgments`, or a square weighted supermatrix.
+
+    A set of tables may hold a `supermatrix` in place of `judgments`, so that `nodes` gives it clusters.
+    """
+    path = Path(path)
+    if path.is_dir() or is_workbook(path) or key(path.stem) in ("nodes", "judgments"):
+        tables = open_tables(path, encoding)
+        if "supermatrix" in tables and "judgments" not in tables:
+            nodes = tables.read("nodes", NODES) if "nodes" in tables else None
+            return from_supermatrix(as_square(tables.square("supermatrix")), nodes)
+        if path.is_dir() or "nodes" in tables or "judgments" in tables:
+            name = "judgements" if "judgements" in tables and "judgments" not in tables else "judgments"
+            return _from_tables(tables.read("nodes", NODES), tables.read(name, JUDGMENTS))
+    return from_supermatrix(as_square(read_square(path, encoding)))

@@ -1,0 +1,1 @@
+"""Finding the rest points, face by face, and their kinds."""

@@ -1,0 +1,171 @@
+"""How much of the state space ends at each stable equilibrium."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from loopcheck.errors import InputError
+from loopcheck.games.equilibria.corners import corner_gains, stable_corners
+from loopcheck.games.equilibria.results import Equilibrium
+from loopcheck.games.equilibria.search import find_equilibria
+from loopcheck.games.paths import two_by_two
+from loopcheck.games.paths.dynamics import destinations
+from loopcheck.games.stating.field import spread
+from loopcheck.games.stating.model import Game
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TOLERANCE = 1e-7  # of each step
+CREEP = 2e-3  # where payoffs depend on shares, starts this near a degenerate point seem to be at rest
+REPLICATES, STUDENT = 16, 2.95  # independent samples, and Student's t for 99% with that many
+
+
+@dataclass(frozen=True)
+class Basins:
+    """The share of all starts, drawn evenly from the state space, that ends at each stable equilibrium.
+
+    Attributes
+    ----------
+    equilibria : tuple of Equilibrium
+    shares : tuple of float
+    error : float
+        How far a share may be off: a bound, or for ``sampled`` the half-width of a 99% interval.
+    method : str
+        ``separatrix``, ``subdivision``, ``sampled``, or ``none`` if nothing is stable.
+    """
+
+    equilibria: tuple[Equilibrium, ...]
+    shares: tuple[float, ...]
+    error: float
+    method: str
+
+    @property
+    def elsewhere(self) -> float:
+        """The share not seen to end at a stable equilibrium. It may end on a continuum or in a cycle."""
+        return max(0.0, round(1 - sum(self.shares), 9))
+
+    def of(self, point: Sequence[Any]) -> float:
+        """Return the share that ends at a state; 0 if it is not a stable equilibrium."""
+        pairs = zip(self.equilibria, self.shares, strict=True)
+        wanted = np.array(point, dtype=float)
+        return next((share for each, share in pairs if np.abs(wanted - each.point).max() < 1e-6), 0.0)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return a row for each stable equilibrium: ``point``, ``strategies``, ``basin`` and ``error``."""
+        import pandas as pd
+
+        pairs = zip(self.equilibria, self.shares, strict=True)
+        rows = [(each.label, each.strategies, share, self.error) for each, share in pairs]
+        return pd.DataFrame(rows, columns=["point", "strategies", "basin", "error"])
+
+    def __repr__(self) -> str:
+        return self.to_frame().to_string(index=False) if self.shares else "No stable equilibrium"
+
+
+def basin_index(game: Game, stable: Sequence[Equilibrium], starts: np.ndarray) -> np.ndarray:
+    """Which stable equilibrium each start ends at; ``len(stable)`` for none."""
+    ends = destinations(game.with_schedule(None), starts, tolerance=TOLERANCE)
+    gaps = np.array([np.abs(ends - each.point).max(axis=1) for each in stable])
+    return np.where(gaps.min(axis=0) < 1e-3, gaps.argmin(axis=0), len(stable))
+
+
+def _sampled(
+    game: Game, stable: Sequence[Equilibrium], samples: int | None, seed: int
+) -> tuple[np.ndarray, float]:
+    from scipy.stats import qmc
+
+    if samples is None:
+        trial = destinations(game.with_schedule(None), spread(game.rules.sizes, 64).T, tolerance=TOLERANCE)
+        samples = 2048 if np.isnan(trial).mean() > 0.05 else 16_384
+        samples //= 4 if len(game.rules.corners) > 100 else 1
+    rng, bits = np.random.default_rng(seed), max(2, int(np.ceil(np.log2(samples / REPLICATES))))
+    cube = np.vstack([qmc.Sobol(len(game.shares), rng=rng).random_base2(bits) for _ in range(REPLICATES)])
+    # The gaps between sorted uniform numbers are uniform on a simplex.
+    starts = np.hstack([np.diff(np.sort(cube[:, block]), prepend=0) for block in game.rules.blocks])
+    index = basin_index(game, stable, starts).reshape(REPLICATES, -1)
+    shares = np.array([(index == k).mean(axis=1) for k in range(len(stable))])
+    scatter = STUDENT * shares.std(axis=1, ddof=1).max() / np.sqrt(REPLICATES)
+    unseen = 4.6 / len(starts)  # the largest basin that all starts could have missed
+    return shares.mean(axis=1), max(float(scatter), unseen)
+
+
+def _subdivided(game: Game, stable: Sequence[Equilibrium]) -> tuple[np.ndarray, float]:
+    """Quarter the cells of a grid on the square wherever their vertices end differently."""
+    side, size = 2**13, 2**7
+    known = np.zeros((side + 1, side + 1), dtype=np.uint8)  # 0 until tried; untouched pages take no memory
+    cells, offsets = (
+        np.indices((side // size,) * 2).reshape(2, -1).T * size,
+        np.indices((2, 2)).reshape(2, -1).T,
+    )
+    shares = np.zeros(len(stable) + 2)
+    while True:
+        vertices = (cells[:, None] + offsets * size).reshape(-1, 2)
+        if len(new := np.unique(vertices[known[tuple(vertices.T)] == 0], axis=0)):
+            known[tuple(new.T)] = 1 + basin_index(game, stable, np.clip(new / side, 1e-5, 1 - 1e-5))
+        ends = known[tuple(vertices.T)].reshape(-1, 4)
+        mixed, area = (ends != ends[:, :1]).any(axis=1), (size / side) ** 2
+        last = size == 1 or not 0 < mixed.sum() < 30_000
+        shares += np.bincount((ends if last else ends[~mixed]).ravel(), minlength=len(shares)) * area / 4
+        if last:
+            return shares[1:-1], max(1e-4, float(mixed.sum() * area / 4))
+        size //= 2
+        cells = (cells[mixed][:, None] + offsets * size).reshape(-1, 2)
+
+
+def basin_shares(game: Game, *, samples: int | None = None, seed: int = 0) -> Basins:
+    """Measure the basin of each stable equilibrium, for the values in ``game.parameters``.
+
+    With two players and two strategies each, the area beside the separatrix is integrated (to 1e-6), or, if
+    payoffs depend on shares, found by subdividing the square (to about 1e-4). Any other game is sampled.
+    The schedule plays no part.
+
+    Parameters
+    ----------
+    game : Game
+    samples : int, optional
+        The least number of starts, if the game is sampled. By default 16,384, or 2,048 if trajectories
+        that never come to rest make each one costly; a quarter of that past 100 strategy profiles.
+    seed : int
+
+    Returns
+    -------
+    Basins
+    """
+    if samples is not None and not 1 <= samples <= 2**22:
+        raise InputError(f"`samples` is {samples}", f"Ask for between 1 and {2**22:,}")
+    found = find_equilibria(game)
+    if not (stable := found.stable):
+        return Basins((), (), 0.0, "none")
+    if two_by_two.has_closed_form(game.rules):
+        gains = corner_gains(game.rules, game.values())
+        saddles = [two_by_two.saddle_of(gains, profile) for profile in stable_corners(gains)]
+        areas = tuple(1.0 if saddle is None else float(two_by_two.areas([saddle])[0]) for saddle in saddles)
+        return Basins(stable, areas, two_by_two.ERROR, "separatrix")
+    square = game.rules.sizes == (2, 2)
+    shares, error = _subdivided(game, stable) if square else _sampled(game, stable, samples, seed)
+    if not game.rules.multilinear and any(0 in each.eigenvalues for each in found if each.where != "corner"):
+        error += CREEP
+    return Basins(stable, tuple(shares.tolist()), error, "subdivision" if square else "sampled")
+
+
+def separatrix(game: Game, points: int = 201) -> np.ndarray:
+    """Give the curve that bounds a stable corner's basin, for two players with two strategies each.
+
+    Returns
+    -------
+    ndarray
+        Shaped (points, 2), from corner to corner; with no rows if no corner is stable, or one attracts all.
+    """
+    if not two_by_two.has_closed_form(game.rules):
+        cause = "the separatrix is known only for two players with two strategies and payoffs free of shares"
+        raise InputError(cause, "Use `destinations` on a grid of starts")
+    gains = corner_gains(game.rules, game.values())
+    for profile in stable_corners(gains):
+        if saddle := two_by_two.saddle_of(gains, profile):
+            return two_by_two.boundary(saddle, game.rules.corners[profile], points)
+    return np.empty((0, 2))

@@ -1,0 +1,157 @@
+"""One game under many sets of values: exact signs one by one, trajectories all together."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from loopcheck.errors import InputError, LoopcheckError, SolveError
+from loopcheck.games.equilibria.corners import Gains, corner_gains, stable_corners
+from loopcheck.games.equilibria.spectrum import kind_of
+from loopcheck.games.paths import two_by_two
+from loopcheck.games.paths.dynamics import settle, simulate, states_at
+from loopcheck.games.paths.stepping import MAX_STEPS, TOO_FAST
+from loopcheck.games.stating.legs import Leg, Route, legs_of, route
+from loopcheck.games.stating.model import Game
+from loopcheck.games.stating.rules import Rules, point_label
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Row = dict[str, float | int | str | bool]
+MAX_POINTS = 1_000_000
+NO_REST = "no rest"
+
+
+def end_label(end: np.ndarray) -> str:
+    return NO_REST if np.isnan(end).any() else point_label(end)
+
+
+def _groups(
+    games: Sequence[Game], routes: Sequence[Route]
+) -> Iterator[tuple[list[int], list[Leg], np.ndarray]]:
+    """Gather the games whose schedules run alike: their positions, legs and starts."""
+    groups: dict[Any, list[int]] = {}
+    for position, one in enumerate(routes):
+        groups.setdefault(one.changes, []).append(position)
+    for members in groups.values():
+        starts = np.array([games[i].start for i in members], dtype=float).T
+        yield members, legs_of(games[0], [routes[i] for i in members]), starts
+
+
+def ends_of(games: Sequence[Game]) -> np.ndarray:
+    """Where each variant of one game ends from its own start, a row each."""
+    ends = np.empty((len(games), len(games[0].start)))
+    for members, legs, starts in _groups(games, [route(game, game.values()) for game in games]):
+        ends[members] = settle(legs, starts).T
+    return ends
+
+
+def _basins(rules: Rules, gains: Sequence[Gains]) -> list[Row]:
+    names = {profile: "basin_{}{}".format(*point) for profile, point in rules.corners.items()}
+    kinds = {profile: name.replace("basin", "kind") for profile, name in names.items()}
+    rows: list[Row] = [
+        {name: kind_of([gain.numerator for gain in one[profile]]) for profile, name in kinds.items()}
+        | dict.fromkeys(names.values(), 0.0)
+        for one in gains
+    ]
+    pending = []
+    for row, one in zip(rows, gains, strict=True):
+        for profile in stable_corners(one):
+            row[names[profile]] = 1.0
+            if saddle := two_by_two.saddle_of(one, profile):
+                pending.append((row, names[profile], saddle))
+    for (row, name, _), area in zip(pending, two_by_two.areas([p[2] for p in pending]), strict=True):
+        row[name] = round(float(area), 8)
+    return rows
+
+
+def _trajectories(games: Sequence[Game], routes: Sequence[Route]) -> tuple[np.ndarray, np.ndarray]:
+    """Each game's state at its `until` (NaN if out of reach), and where it ends."""
+    finals, ends = np.empty((2, len(games), len(games[0].start)))
+    plain = games[0].rules.multilinear
+    for members, legs, starts in _groups(games, routes):
+        field, until = legs[0].field, np.array([games[i].until for i in members])
+        with np.errstate(all="ignore"):
+            u = states_at(legs, field.lift(starts), until, 1e-10, MAX_STEPS if plain else 2000)
+            finals[members] = field.shares(u).T
+        ends[members] = settle(legs, starts).T
+    for i in () if plain else np.flatnonzero(np.isnan(finals).any(axis=1)).tolist():
+        try:
+            finals[i] = simulate(games[i], times=2).final  # which can cope with stiffness
+        except SolveError:
+            continue
+    return finals, ends
+
+
+def _rows(
+    games: Sequence[Game], gains: Sequence[Gains], routes: Sequence[Route]
+) -> Iterator[Row | SolveError]:
+    rules, taken = games[0].rules, games[0].settable
+    labels = {profile: point_label(point) for profile, point in rules.corners.items()}
+    basins = _basins(rules, gains) if two_by_two.has_closed_form(rules) else [{}] * len(games)
+    for one, final, end, shares in zip(gains, *_trajectories(games, routes), basins, strict=True):
+        stable = [labels[profile] for profile in stable_corners(one)]
+        row: Row = {"stable_corners": "; ".join(stable) or "none", "stable_count": len(stable)}
+        row |= {
+            f"final_{share.name}": value for share, value in zip(rules.shares, final.tolist(), strict=True)
+        }
+        row |= {"ends_at": end_label(end), **shares}
+        if np.isnan(final).any():
+            yield SolveError(TOO_FAST)
+        else:
+            yield {f"{key}_result" if key in taken else key: value for key, value in row.items()}
+
+
+def survey(game: Game, points: Sequence[Mapping[str, Any]]) -> list[Row | LoopcheckError]:
+    """Solve a game at each point; a point that fails gives its error and spoils no other."""
+    results: dict[int, Row | LoopcheckError] = {}
+    prepared = {}
+    for position, point in enumerate(points):
+        try:
+            variant = game.with_parameters(point)
+            values = variant.values()
+            prepared[position] = (variant, corner_gains(game.rules, values), route(variant, values))
+        except InputError as error:
+            results[position] = error
+    if prepared:
+        results |= dict(zip(prepared, _rows(*zip(*prepared.values(), strict=True)), strict=True))
+    return [results[position] for position in range(len(points))]
+
+
+def outcome_map(game: Game, grid: Mapping[str, Any]) -> pd.DataFrame:
+    """Solve a game for every combination of some values.
+
+    Parameters
+    ----------
+    game : Game
+    grid : mapping
+        Values for each of some names that `Game.with_parameters` takes. They are rounded to 12 significant
+        digits, so that the 0.30000000000000004 of ``numpy.linspace`` counts as 0.3.
+
+    Returns
+    -------
+    DataFrame
+        A row for each combination: its values, ``stable_corners`` (as text), ``stable_count``, ``final_x``
+        for each share at `until`, ``ends_at`` (where the start comes to rest, or ``no rest``) and, for two
+        players with two strategies and payoffs free of shares, ``kind_00`` to ``kind_11`` and ``basin_00``
+        to ``basin_11`` for the corners.
+    """
+    import pandas as pd
+
+    axes = [[float(f"{v:.12g}") if isinstance(v, float) else v for v in values] for values in grid.values()]
+    if math.prod(map(len, axes)) > MAX_POINTS:
+        raise InputError(f"the grid has more than {MAX_POINTS:,} points", "Use fewer, or `loopcheck sweep`")
+    points = [dict(zip(grid, values, strict=True)) for values in itertools.product(*axes)]
+    rows = []
+    for first in range(0, len(points), 2000):
+        part = points[first : first + 2000]
+        for point, result in zip(part, survey(game, part), strict=True):
+            if isinstance(result, LoopcheckError):
+                raise result
+            rows.append(point | result)
+    return pd.DataFrame(rows)

@@ -1,0 +1,1 @@
+"""A game's tables and LaTeX."""

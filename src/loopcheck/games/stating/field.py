@@ -1,0 +1,191 @@
+"""The replicator equations as a NumPy function, in coordinates that cannot leave the simplex.
+
+A player with two strategies is one row, log(x / (1 - x)). Any other player has a row for the logarithm of
+each share, up to a common term. Either way a row's rate of change is an advantage, and a share that
+starts at zero is an infinite entry that stays so. Each column is one trajectory.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import sympy
+
+from loopcheck.games.stating.algebra import Monomials
+from loopcheck.games.stating.rules import Rules
+
+EXTINCT = 20  # a falling share below exp(-20) has died out
+DENSE = 60  # terms, past which one matrix product is quicker than a formula for each advantage
+FLOOR = -100  # a share below exp(-100) has no further effect on any advantage
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """A game's advantages as a function of the shares and of `constants`, the parts that hold no share."""
+
+    rules: Rules
+    constants: tuple[sympy.Expr, ...]
+    function: Callable[..., Any]
+
+    @cached_property
+    def _binary(self) -> bool:
+        return max(self.rules.sizes) == 2
+
+    @cached_property
+    def _rows(self) -> list[tuple[slice, slice]]:
+        """For each player, their shares in a state and their rows in the logarithmic coordinates."""
+        pairs, first = [], 0
+        for block, size in zip(self.rules.blocks, self.rules.sizes, strict=True):
+            pairs.append((block, slice(first, first := first + (1 if size == 2 else size))))
+        return pairs
+
+    def lift(self, x: np.ndarray) -> np.ndarray:
+        """Turn shares into logarithmic coordinates."""
+        parts = []
+        for block in self.rules.blocks:
+            own = x[block]
+            rest = 1 - own.sum(axis=0, keepdims=True)
+            if len(own) > 1:
+                rest[rest < 1e-15] = 0  # 0.7 + 0.2 + 0.1 is meant to be 1
+            with np.errstate(divide="ignore"):
+                parts.append(np.log(own) - np.log(rest) if len(own) == 1 else np.log(np.vstack([own, rest])))
+        return np.vstack(parts)
+
+    def shares(self, u: np.ndarray, floor: float = 0) -> np.ndarray:
+        """Turn logarithmic coordinates back into shares. The caller silences overflow.
+
+        With a `floor`, no share is below about exp(floor): arithmetic that underflows is many times slower.
+        """
+        if self._binary:
+            x = np.negative(u)
+            if floor:
+                np.maximum(np.minimum(x, -floor, out=x), floor, out=x)
+            np.exp(x, out=x)
+            x += 1
+            return np.divide(1, x, out=x)
+        parts = []
+        for _, rows in self._rows:
+            own = u[rows]
+            logs = -own if len(own) == 1 else own - own.max(axis=0)
+            weights = np.exp(np.maximum(np.minimum(logs, -floor), floor) if floor else logs)
+            parts.append(1 / (1 + weights) if len(own) == 1 else weights[:-1] / weights.sum(axis=0))
+        return np.concatenate(parts)
+
+    def advantages(self, x: np.ndarray, constants: Any) -> np.ndarray:
+        out = np.empty_like(x)
+        for row, value in enumerate(self.function(x, constants)):
+            out[row] = value
+        return out
+
+    def rates(self, u: np.ndarray, constants: Any) -> np.ndarray:
+        advantages = self.advantages(self.shares(u, FLOOR), constants)
+        if self._binary:
+            return advantages
+        out = np.zeros_like(u)
+        for block, rows in self._rows:
+            out[rows.start : rows.start + block.stop - block.start] = advantages[block]
+        return out
+
+    def velocity(self, x: np.ndarray, constants: Any) -> np.ndarray:
+        """The time derivative of the shares themselves."""
+        gain = self.advantages(x, constants)
+        for block in self.rules.blocks:
+            gain[block] -= (x[block] * gain[block]).sum(axis=0)
+        return x * gain
+
+    def scales(self, constants: Any, columns: int) -> np.ndarray:
+        """The typical size of each player's advantages, from a few states spread over the inside."""
+        sizes = np.zeros((len(self.rules.shares), columns))
+        for state in spread(self.rules.sizes, 8).T:
+            with np.errstate(all="ignore"):
+                values = np.abs(self.advantages(np.repeat(state[:, None], columns, axis=1), constants))
+            sizes = np.maximum(sizes, np.nan_to_num(values, posinf=0))
+        return np.array([sizes[block].max(axis=0) for block in self.rules.blocks])
+
+    def at_rest(self, u: np.ndarray, rates: np.ndarray, still: np.ndarray) -> np.ndarray:
+        """Mark the columns in which each share is dying out, or changes more slowly than `still`."""
+        resting = np.ones(u.shape[1], dtype=bool)
+        for (_, rows), slow in zip(self._rows, still, strict=True):
+            own, rate = u[rows], rates[rows]
+            if len(own) == 1:
+                behind, gaining = np.abs(own), -np.sign(own) * rate
+                gaining = np.where(own == 0, rate, gaining)
+            else:
+                leader = own.argmax(axis=0)[None]
+                behind, gaining = own.max(axis=0) - own, rate - np.take_along_axis(rate, leader, axis=0)
+            gone = np.isinf(behind) | ((behind > EXTINCT) & (gaining < 0))
+            resting &= (gone | (np.abs(gaining) <= slow)).all(axis=0)
+        return resting
+
+
+def spread(sizes: tuple[int, ...], count: int) -> np.ndarray:
+    """Give states drawn evenly from all players' simplices, one a column, the same on every call."""
+    rng = np.random.default_rng(0)
+    return np.vstack([rng.dirichlet(np.ones(size), count).T[:-1] for size in sizes])
+
+
+def _horner(terms: Monomials, shares: tuple[sympy.Symbol, ...]) -> sympy.Expr:
+    if not terms or not shares:
+        return sympy.Add(*terms.values())
+    by_power: dict[int, Monomials] = {}
+    for powers, coefficient in terms.items():
+        by_power.setdefault(powers[0], {})[powers[1:]] = coefficient
+    return sympy.Add(*(shares[0] ** p * _horner(rest, shares[1:]) for p, rest in by_power.items()))
+
+
+def _dense_field(rules: Rules) -> Field:
+    """A large payoff table as one matrix, which multiplies every product of the players' shares."""
+    slots: dict[sympy.Expr, int] = {sympy.S.Zero: 0}
+    index = np.zeros((len(rules.shares), *rules.sizes), dtype=int)
+    for row, terms in enumerate(rules.terms):
+        for powers, coefficient in (terms or {}).items():
+            cell = ((*powers[block], 1).index(1) for block in rules.blocks)
+            index[row, *cell] = slots.setdefault(coefficient, len(slots))
+    index = index.reshape(len(index), -1)
+
+    def function(x: np.ndarray, constants: Any) -> np.ndarray:
+        products = one = np.ones_like(x[:1])
+        for block in rules.blocks:
+            products = (products[:, None] * np.concatenate([x[block], one])).reshape(-1, x.shape[1])
+        if isinstance(constants, list):
+            constants = np.array(np.broadcast_arrays(*constants), dtype=float).reshape(len(slots), -1)
+        if constants.shape[1] == 1:
+            return constants[index, 0] @ products
+        return np.array([(constants[row] * products).sum(axis=0) for row in index])
+
+    return Field(rules, tuple(slots), function)
+
+
+@lru_cache(maxsize=64)
+def field_of(rules: Rules) -> Field:
+    """Compile a game's advantages, once for all values of its parameters."""
+    if rules.multilinear and sum(len(terms or ()) for terms in rules.terms) > DENSE:
+        return _dense_field(rules)
+    slots: dict[sympy.Expr, sympy.Symbol] = {}
+    # No name of the user's reaches code.
+    shares = tuple(sympy.Symbol(f"x{i}") for i in range(len(rules.shares)))
+    renamed = dict(zip(rules.shares, shares, strict=True))
+
+    def slot(constant: sympy.Expr) -> sympy.Symbol:
+        return slots.setdefault(constant, sympy.Symbol(f"c{len(slots)}"))
+
+    def hoist(expr: sympy.Expr) -> sympy.Expr:
+        if expr.free_symbols.isdisjoint(renamed):
+            return expr if expr.is_Integer and abs(expr) < 100 else slot(expr)
+        if expr.is_Add:
+            constant, rest = expr.as_independent(*renamed, as_Add=True)
+            return sympy.Add(hoist(constant), *map(hoist, sympy.Add.make_args(rest)))
+        return renamed[expr] if expr.is_Symbol else expr.func(*map(hoist, expr.args))
+
+    formulas = [
+        hoist(advantage) if terms is None else _horner({p: slot(c) for p, c in terms.items()}, shares)
+        for advantage, terms in zip(rules.advantages, rules.terms, strict=True)
+    ]
+    if not slots:
+        slot(sympy.S.Zero)  # so that the arrays keep their shape
+    function = sympy.lambdify([shares, list(slots.values())], formulas, [np], docstring_limit=0)
+    return Field(rules, tuple(slots), function)

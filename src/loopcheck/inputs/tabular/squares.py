@@ -1,0 +1,238 @@
+"""A table of numbers with labels on both axes, or none."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from loopcheck.errors import InputError, Place
+from loopcheck.inputs.tabular import numerals
+from loopcheck.inputs.tabular.cells import as_text, is_blank, is_comment, is_total, key, letter, shown
+from loopcheck.inputs.tabular.headers import SEARCHED_ROWS
+from loopcheck.inputs.tabular.sheets import Sheet
+
+MAX_CELLS = 4_100_000  # 2,000 on a side, with room for labels
+
+
+@dataclass(frozen=True, eq=False)
+class Square:
+    """A table of numbers. If both axes have the same labels, the columns are in the order of the rows.
+
+    Attributes
+    ----------
+    rows, columns : tuple of str
+        The labels; "1", "2", ... if the file has none.
+    values : numpy.ndarray
+        NaN where a cell is blank.
+    source : Place
+        The file and sheet.
+    """
+
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    values: np.ndarray
+    source: Place = field(default_factory=Place)
+    row_numbers: Sequence[int] = ()
+    positions: Sequence[int] = ()
+
+    def place(self, i: int | None = None, j: int | None = None) -> Place:
+        """Return the place of the table, or of a row, column or cell of `values`."""
+        row = None if i is None else self.row_numbers[i] if self.row_numbers else int(i) + 1
+        column = None if j is None else letter(self.positions[j] if self.positions else int(j))
+        return self.source.at(row=row, column=column)
+
+
+@dataclass(frozen=True)
+class _Grid:
+    """A sheet's cells without its titles, and the rows and columns of it that are in play."""
+
+    sheet: Sheet
+    cells: dict[int, Sequence[Any]]
+    rows: list[int]
+    columns: list[int]
+
+    def at(self, row: int, column: int) -> Any:
+        return self.cells[row][column] if column < len(self.cells[row]) else ""
+
+    def place(self, row: int, column: int) -> Place:
+        return self.sheet.place.at(row=row, column=letter(column))
+
+
+def _is_word(cell: Any) -> bool:
+    return not is_blank(cell) and not numerals.readings(cell) and not numerals.is_date(cell)
+
+
+def _grid(sheet: Sheet) -> _Grid:
+    cells: dict[int, Sequence[Any]] = {}
+    size, used, rows = 0, set[int](), list[int]()
+    for number, row in sheet.rows():
+        filled = [at for at, cell in enumerate(row) if not is_blank(cell)]
+        if not rows and filled and _is_title(row, filled):
+            continue
+        if (size := size + len(row)) > MAX_CELLS:
+            raise InputError(f"the table has more than {MAX_CELLS:,} cells", "Use a smaller one", sheet.place)
+        cells[number] = row
+        if filled and not is_comment(row):
+            rows.append(number)
+            used.update(filled)
+    while len(rows) > 1 and _is_footnote(cells[rows[-1]], [cells[at] for at in rows[:-1][:SEARCHED_ROWS]]):
+        del cells[rows.pop()]
+    if not rows:
+        remedy = "Separate the numbers with commas, semicolons or tabs"
+        raise InputError("there is no table of numbers here", remedy, sheet.place)
+    return _Grid(sheet, cells, rows, sorted(used))
+
+
+def _is_title(row: Sequence[Any], filled: list[int]) -> bool:
+    """A lone word is a title, unless it is the one label of a header with an empty corner."""
+    first = row[filled[0]]
+    if shown(first).startswith("# "):
+        return True
+    return len(filled) == 1 and _is_word(first) and (filled[0], len(row)) != (1, 2)
+
+
+def _is_footnote(row: Sequence[Any], above: list[Sequence[Any]]) -> bool:
+    """A last row of one phrase such as "Source: survey" is a note, unless that is also a column's label."""
+    text, *others = (shown(cell) for cell in row if not is_blank(cell))
+    phrase = ":" in text or "：" in text or text.count(" ") >= 4
+    return phrase and not others and _is_word(text) and all(shown(c) != text for r in above for c in r)
+
+
+def _header_row(grid: _Grid) -> int | None:
+    """Return the index in `grid.rows` of the column labels, or None if the table has no labels."""
+    left, across = grid.columns[0], grid.columns[1:]
+    down = [key(grid.at(row, left)) for row in grid.rows]
+    top = [grid.at(grid.rows[0], column) for column in across]
+    corner = grid.at(grid.rows[0], left)
+    if numerals.readings(corner):
+        return None
+    if not _is_word(corner) and not any(map(_is_word, top)):
+        return 0 if _has_codes(grid, down, top) else None
+    shared = [
+        len({key(grid.at(row, at)) for at in across} & set(down[i + 1 :]) - {""})
+        for i, row in enumerate(grid.rows[:SEARCHED_ROWS])
+    ]
+    return shared.index(max(shared))
+
+
+def _has_codes(grid: _Grid, down: list[str], top: list[Any]) -> bool:
+    """Return whether a table that starts with numbers has an empty corner and numbers for labels."""
+    if down[0] or not all(down[1:]) or len(down) < 2 or any(map(is_blank, top)):
+        return False
+    labels = [shown(cell) for cell in top]
+    if labels == [str(at) for at in range(1, len(top) + 1)] or any(
+        len(x) > 1 and x[0] == "0" and x.isdigit() for x in labels
+    ):
+        return True
+    diagonal = (grid.at(row, column) for row, column in zip(grid.rows, grid.columns, strict=False))
+    return not all(map(is_blank, diagonal)) and len(set(labels)) == len(labels)
+
+
+def _values(grid: _Grid, rows: Sequence[int], columns: Sequence[int]) -> np.ndarray:
+    distinct = {grid.at(row, column) for row in rows for column in columns}
+    trusted = numerals.trusted_marks(numerals.proven_marks(distinct), set(), grid.sheet.separator)
+    known: dict[Any, float] = {}
+    values = np.empty((len(rows), len(columns)))
+    for i, row in enumerate(rows):
+        for j, column in enumerate(columns):
+            cell = grid.at(row, column)
+            if cell not in known:
+                try:
+                    known[cell] = math.nan if is_blank(cell) else numerals.as_number(cell, trusted)
+                except InputError as error:
+                    raise InputError(error.cause, error.remedy, grid.place(row, column)) from None
+            values[i, j] = known[cell]
+    return values
+
+
+def _labels(grid: _Grid, cells: Sequence[tuple[int, int]]) -> list[str]:
+    labels: dict[str, None] = {}
+    for row, column in cells:
+        try:
+            label = as_text(grid.at(row, column))
+            if not label:
+                raise InputError("a label is missing", "Label every row and column, or none")
+            if label in labels:
+                raise InputError(f"the label '{label}' is used twice", "Rename or delete one")
+        except InputError as error:
+            raise InputError(error.cause, error.remedy, grid.place(row, column)) from None
+        labels[label] = None
+    return list(labels)
+
+
+def _labelled(grid: _Grid, header: int) -> Square:
+    top, rows, left, columns = grid.rows[header], grid.rows[header + 1 :], grid.columns[0], grid.columns[1:]
+    down, across = {key(grid.at(row, left)) for row in rows}, {key(grid.at(top, at)) for at in columns}
+
+    def is_aside(label: Any, others: set[str], cells: list[Any]) -> bool:
+        """Totals and notes are no part of the table."""
+        filled = [cell for cell in cells if not is_blank(cell)]
+        notes = all(map(_is_word, filled)) and (bool(filled) or is_blank(label))
+        return (notes or is_total(label)) and (is_blank(label) or key(label) not in others)
+
+    columns = [at for at in columns if not is_aside(grid.at(top, at), down, [grid.at(r, at) for r in rows])]
+    rows = [r for r in rows if not is_aside(grid.at(r, left), across, [grid.at(r, at) for at in columns])]
+    if not rows or not columns:
+        remedy = "Put labels in the first row and the first column, and numbers in the rest"
+        raise InputError("there is no table of numbers here", remedy, grid.sheet.place)
+    names = _labels(grid, [(row, left) for row in rows])
+    heads = _labels(grid, [(top, at) for at in columns])
+    for same in (str, key):
+        position = dict(zip(map(same, heads), columns, strict=True))
+        if len(position) == len(heads) == len(names) and position.keys() == set(map(same, names)):
+            heads, columns = names, [position[same(name)] for name in names]
+            break
+    return Square(tuple(names), tuple(heads), _values(grid, rows, columns), grid.sheet.place, rows, columns)
+
+
+def _unlabelled_extent(grid: _Grid) -> tuple[list[int], list[int]]:
+    """Return the rows and columns of a square without labels, in which whole lines may be blank."""
+    written = [number for number, row in grid.cells.items() if len(row) > 1]
+    size = max(len(written), len(grid.rows))
+    compact = len(grid.rows) == len(grid.columns)
+    above_diagonal = grid.columns[0] == 1 and written[:1] == grid.rows[:1]
+    in_full = size > grid.columns[-1] and all(len(grid.cells[number]) == size for number in written)
+    if in_full and (above_diagonal or not compact):
+        return written if len(written) == size else grid.rows, list(range(size))
+    if compact:
+        return grid.rows, grid.columns
+    cause = (
+        f"the table has {len(grid.rows)} rows and {len(grid.columns)} columns of numbers, so it is not square"
+    )
+    remedy = "Label every row and column, or write each row in full with decimal points"
+    raise InputError(cause, remedy, grid.sheet.place)
+
+
+def _labelled_above(grid: _Grid, header: int) -> Square | None:
+    """Return a square whose only labels are across the top, if that is what the grid holds."""
+    top, rows = grid.rows[header], grid.rows[header + 1 :]
+    words = [_is_word(grid.at(row, grid.columns[0])) for row in rows]
+    across = all(_is_word(grid.at(top, at)) for at in grid.columns)
+    if len(rows) != len(grid.columns) or not across or any(words):
+        return None
+    names = tuple(_labels(grid, [(top, at) for at in grid.columns]))
+    return Square(names, names, _values(grid, rows, grid.columns), grid.sheet.place, rows, grid.columns)
+
+
+def square_of(sheet: Sheet) -> Square:
+    """Return the square table in `sheet`."""
+    grid = _grid(sheet)
+    if (header := _header_row(grid)) is not None:
+        return _labelled_above(grid, header) or _labelled(grid, header)
+    rows, columns = _unlabelled_extent(grid)
+    names = tuple(str(at) for at in range(1, len(rows) + 1))
+    return Square(names, names, _values(grid, rows, columns), sheet.place, rows, columns)
+
+
+def array_of(sheet: Sheet) -> np.ndarray:
+    """Return the numbers in a sheet that has no labels and no blanks."""
+    grid = _grid(sheet)
+    values = _values(grid, grid.rows, grid.columns)
+    if len(blanks := np.argwhere(np.isnan(values))):
+        place = grid.place(grid.rows[blanks[0, 0]], grid.columns[blanks[0, 1]])
+        raise InputError("the cell is empty", "Give every row the same count of numbers", place)
+    return values

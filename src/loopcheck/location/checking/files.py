@@ -1,0 +1,112 @@
+"""The files that go with a problem: a user's own plan, and priorities."""
+
+from __future__ import annotations
+
+import json
+from os import PathLike
+from pathlib import Path
+
+from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.inputs.documents import read_text
+from loopcheck.inputs.tabular.cells import key
+from loopcheck.inputs.tabular.sheets import is_workbook
+from loopcheck.inputs.tabular.tables import Column, Table, TableSet, open_tables, read_table
+from loopcheck.location.checking.auditing import FLOW_COLUMNS, Audit, audit
+from loopcheck.location.stating.checks import check_numbers, check_unique, tier_named
+from loopcheck.location.stating.parts import SOURCE, TERMS
+from loopcheck.location.stating.priorities import SPELLINGS
+from loopcheck.location.stating.problem import Problem
+
+ANP_TABLES = ("judgments", "supermatrix")
+PRIORITIES = (Column("name"), Column("priority", "number", aliases=("weight",)))
+FLOWS = (*map(Column, FLOW_COLUMNS[:4]), Column("amount", "number"))
+
+
+def audit_file(
+    problem: Problem, path: str | PathLike[str], *, tolerance: float = 0.0, encoding: str = "utf-8"
+) -> Audit:
+    """Audit the plan in a file; see `audit`.
+
+    Parameters
+    ----------
+    problem : Problem
+    path : path
+        A table ``from_tier, from, to_tier, to, amount``; or a folder or workbook with that table as ``flows``
+        and perhaps ``open`` (``tier, name``).
+    tolerance : float
+    encoding : str
+    """
+    path = Path(path)
+    tables = _tables(path, encoding)
+    if tables and ("flows" in tables or path.is_dir()):
+        flows = tables.read("flows", FLOWS)
+    else:
+        flows = read_table(path, FLOWS, encoding)
+    if flows.frame.empty:
+        raise InputError("The plan has no flows.", "Add a row for each.", flows.place())
+    check_numbers(flows, "amount", signed=True)
+    tiers = [tier.name for tier in problem.tiers]
+    frame = flows.frame.assign(
+        from_tier=_tiers(problem, flows, "from_tier", "from", [SOURCE, *tiers]),
+        to_tier=_tiers(problem, flows, "to_tier", "to", tiers),
+    )
+    chosen = None
+    if tables and "open" in tables:
+        listed = tables.read("open", (Column("tier"), Column("name")))
+        named = listed.frame.assign(tier=_tiers(problem, listed, "tier", "name", tiers))
+        chosen = {tier: list(rows["name"]) for tier, rows in named.groupby("tier")}
+    return audit(problem, frame, chosen, tolerance=tolerance)
+
+
+def _tiers(problem: Problem, table: Table, tier_column: str, name_column: str, known: list[str]) -> list[str]:
+    """Return each row's tier, after checking that it has a member of that name."""
+    tiers = [tier_named(table, index, tier_column, known) for index in table.frame.index]
+    for index, (tier, name) in enumerate(zip(tiers, table.frame[name_column], strict=True)):
+        if name not in problem.members(tier):
+            what = SOURCE if tier == SOURCE else f"{tier} site"
+            raise unknown_name(what, name, problem.members(tier), table.place(index, name_column))
+    return tiers
+
+
+def read_priorities(path: Path, encoding: str) -> dict[str, float] | None:
+    """Read ``name, priority``, or the JSON of ``anp`` or ``ahp``; None for a set of tables that has none."""
+    if path.suffix.lower() == ".json":
+        try:
+            result = json.loads(read_text(path, encoding, 50_000_000))
+            return {
+                name: float(value) for name, value in (result.get("priorities") or result["weights"]).items()
+            }
+        except InputError:
+            raise
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            remedy = "Give what 'loopcheck anp --json' or 'loopcheck ahp --json' prints."
+            raise InputError(
+                "This is not JSON with 'priorities' or 'weights'.", remedy, Place(path)
+            ) from None
+    tables = _tables(path, encoding)
+    if tables and "priorities" in tables:
+        table = tables.read("priorities", PRIORITIES)
+    elif tables and (path.is_dir() or any(name in tables for name in (*ANP_TABLES, "sites"))):
+        return None
+    else:
+        table = read_table(path, PRIORITIES, encoding)
+    check_unique(table, ["name"], "name")
+    check_numbers(table, "priority")
+    return dict(zip(table.frame["name"], table.frame["priority"].tolist(), strict=True))
+
+
+def read_terms(path: Path, encoding: str) -> dict[str, str] | None:
+    """Read the table ``terms``, which says what cost term each priority speaks for, if there is one."""
+    tables = _tables(path, encoding)
+    if not tables or "terms" not in tables:
+        return None
+    table = tables.read("terms", (Column("name"), Column("term")))
+    check_unique(table, ["name"], "name")
+    for index, word in enumerate(table.frame["term"]):
+        if key(word) not in SPELLINGS:
+            raise unknown_name("cost term", word, TERMS, table.place(index, "term"))
+    return dict(zip(table.frame["name"], table.frame["term"], strict=True))
+
+
+def _tables(path: Path, encoding: str) -> TableSet | None:
+    return open_tables(path, encoding) if path.is_dir() or is_workbook(path) else None

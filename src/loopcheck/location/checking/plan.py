@@ -1,0 +1,158 @@
+"""The result of a solve."""
+
+from __future__ import annotations
+
+import html
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pandas as pd
+
+from loopcheck.errors import SolveError
+from loopcheck.location.checking.auditing import Audit
+from loopcheck.location.stating.problem import Problem
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    """One cause of infeasibility.
+
+    Attributes
+    ----------
+    kind : str
+        ``"tier"``, ``"source"``, ``"count"`` or ``"nuisance"``.
+    where : str
+        The tier or source.
+    amount : float
+        By how much: material, a number of sites, or nuisance.
+    message : str
+    """
+
+    kind: str
+    where: str
+    amount: float
+    message: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    """The sites and flows that `solve` found, with what is proven about them.
+
+    Attributes
+    ----------
+    problem : Problem
+    status : str
+        ``"optimal"`` (within the gap asked for), ``"time-limit"`` or ``"infeasible"``.
+    audit : Audit or None
+        The audit that the plan passed, from which every figure here is taken. None if there is no plan.
+    bound : float or None
+        No plan has an `objective` below this.
+    reason : str
+        Why there is no plan.
+    shortfalls : tuple of Shortfall
+        What is short, and by how much, when the problem is infeasible.
+    """
+
+    problem: Problem
+    status: str
+    audit: Audit | None = None
+    bound: float | None = None
+    reason: str = ""
+    shortfalls: tuple[Shortfall, ...] = ()
+
+    @property
+    def found(self) -> bool:
+        """Whether there is a plan."""
+        return self.audit is not None
+
+    @property
+    def cost(self) -> float | None:
+        """Fixed, operating and transport cost together."""
+        return self.audit.cost if self.audit else None
+
+    @property
+    def objective(self) -> float | None:
+        """What was minimised. It is the cost, weighted by priorities if there are any."""
+        return self.audit.objective if self.audit else None
+
+    @property
+    def gap(self) -> float | None:
+        """``(objective - bound) / |objective|``."""
+        if self.objective is None or self.bound is None:
+            return None
+        return (self.objective - self.bound) / (abs(self.objective) or abs(self.bound) or 1)
+
+    @property
+    def nuisance(self) -> float | None:
+        """Nuisance x inflow, summed over the sites."""
+        return self.audit.nuisance if self.audit else None
+
+    @property
+    def open(self) -> dict[str, tuple[str, ...]]:
+        """The open sites of each tier."""
+        return self.require().open
+
+    @property
+    def flows(self) -> pd.DataFrame:
+        """``from_tier, from, to_tier, to, amount``."""
+        return self.require().flows.copy()
+
+    @property
+    def sites(self) -> pd.DataFrame:
+        """``tier, name, inflow, capacity, use, nuisance`` for each open site."""
+        sites = self.require().sites
+        return sites[sites["open"]].drop(columns="open").reset_index(drop=True)
+
+    @property
+    def costs(self) -> pd.DataFrame:
+        """``tier, fixed, operating, transport, total``. Transport counts for the tier that receives."""
+        return self.require().costs.copy()
+
+    def require(self) -> Audit:
+        """Return the audit, or raise `SolveError` with the reason if there is no plan."""
+        if self.audit is None:
+            raise SolveError(self.summary())
+        return self.audit
+
+    def summary(self) -> str:
+        """Return the outcome in a sentence or two."""
+        if self.audit is None:
+            return f"No plan. {self.reason}"
+        head = "Optimal plan" if self.status == "optimal" else "Best plan found within the time limit"
+        text = f"{head}: cost {self.cost:,.2f}"
+        text += f", weighted cost {self.objective:,.2f}" if self.problem.weighted else ""
+        text += f", nuisance {self.nuisance:,.2f}." if self.nuisance else "."
+        if self.bound is None:
+            return f"{text} No bound was reached."
+        what = "has a weighted cost below" if self.problem.weighted else "costs less than"
+        return f"{text} No plan {what} {self.bound:,.2f} (gap {self.gap:.2%})."
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return `flows`."""
+        return self.flows
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what ``loopcheck locate --json`` prints."""
+        figures = ("status", "cost", "bound", "gap", "nuisance", "objective")
+        result = {name: getattr(self, name) for name in figures}
+        result["open"] = {tier: list(names) for tier, names in self.open.items()} if self.found else {}
+        for name in ("flows", "sites", "costs"):
+            frame = getattr(self, name) if self.found else pd.DataFrame()
+            known = frame.notna() & (frame != float("inf"))
+            result[name] = frame.astype(object).where(known, None).to_dict("records")
+        shortfalls = [asdict(each) for each in self.shortfalls]
+        return result | {
+            "reason": self.reason or None,
+            "shortfalls": shortfalls,
+            "notes": list(self.problem.notes),
+        }
+
+    def __repr__(self) -> str:
+        chosen = self.open.items() if self.found else ()
+        return "\n".join([self.summary(), *(f"  {tier}: {', '.join(names)}" for tier, names in chosen)])
+
+    def _repr_html_(self) -> str:
+        table = (
+            self.sites.to_html(index=False, float_format="{:,.2f}".format, na_rep="") if self.found else ""
+        )
+        return f"<p>{html.escape(self.summary())}</p>{table}"

@@ -1,0 +1,1 @@
+"""The two textbook methods that came before the mixed-integer model."""

@@ -1,0 +1,1 @@
+"""A siting problem, and reading one from files."""

@@ -1,0 +1,1 @@
+"""How far an equilibrium, or a printed table, can be trusted."""

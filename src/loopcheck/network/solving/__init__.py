@@ -1,0 +1,1 @@
+"""From the conditions to an equilibrium."""

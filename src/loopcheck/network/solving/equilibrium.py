@@ -1,0 +1,182 @@
+"""Solving a network, and the result."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from loopcheck import vi
+from loopcheck.errors import InputError, unknown_name
+from loopcheck.network import outcomes
+from loopcheck.network.checking.checks import Checks, check
+from loopcheck.network.elimination import Elimination
+from loopcheck.network.solving.cuts import guesses, prefer_best_replies
+from loopcheck.network.solving.split import canonical
+from loopcheck.network.stating.model import Network
+from loopcheck.network.symbols import LINK_PRICES, QUANTITIES, TIERS, VARIABLES
+from loopcheck.network.system import System
+from loopcheck.vi.problem import Array
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Equilibrium(vi.Solution):
+    """A solved network. It has all that a `loopcheck.vi.Solution` has: status, residual, history.
+
+    If the solve did not converge, `solution` holds the best point found, and asking for prices,
+    profits, outcomes or checks raises `SolveError`.
+    """
+
+    system: System
+
+    @property
+    def network(self) -> Network:
+        """The network that was solved."""
+        return self.system.network
+
+    @property
+    def solution(self) -> dict[str, Array]:
+        """Each variable's array, under names such as ``q_m``, ``e``, ``q_ms_n`` and ``lambda1``."""
+        return self._shaped(self.system.unpack(self.x))
+
+    @property
+    def prices(self) -> dict[str, Array]:
+        """Wholesale (``p_ms_*``), retail (``p_sd_*``), recycling (``p_md``) and market (``p_d_*``)."""
+        return self._shaped({name: self._values[name] for name in (*LINK_PRICES, "p_d_n", "p_d_r")})
+
+    @cached_property
+    def profits(self) -> dict[str, Array]:
+        """The profit of each of the ``manufacturers`` and ``retailers``."""
+        return outcomes.profits(self.system, self._values)
+
+    @cached_property
+    def outcomes(self) -> dict[str, float]:
+        """Totals such as ``emissions``, ``returns``, ``recycling_rate`` and ``outlay``, and arrays' means.
+
+        `summary` lists them with their meanings.
+        """
+        return {name: float(value) for name, value in outcomes.outcomes(self.system, self._values).items()}
+
+    @cached_property
+    def checks(self) -> Checks:
+        """Whether the problem is monotone here, what is not unique, and who gains by deviating."""
+        return check(self.system, self.problem, self.require().point, self.tolerance, self._values)
+
+    def summary(self) -> pd.DataFrame:
+        """Return the outcomes, with columns ``outcome``, ``meaning`` and ``value``."""
+        import pandas as pd
+
+        rows = [(name, outcomes.MEANINGS[name], value) for name, value in self.outcomes.items()]
+        return pd.DataFrame(rows, columns=["outcome", "meaning", "value"])
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return tidy tables: manufacturers, retailers, markets, wholesale, retail and returns."""
+        import pandas as pd
+
+        kinds = {"manufacturers": "m", "retailers": "s", "markets": "d"}
+        tables = {}
+        for kind, axes in (kinds | {"wholesale": "ms", "retail": "sd", "returns": "md"}).items():
+            members = np.indices(self.network.shape(axes)).reshape(len(axes), -1) + 1
+            columns = {TIERS[axis]: numbers for axis, numbers in zip(axes, members, strict=True)}
+            columns |= {name: self._values[name].ravel() for name, q in QUANTITIES.items() if q.axes == axes}
+            tables[kind] = pd.DataFrame(columns)
+        tables["manufacturers"]["emissions"] = outcomes.emissions(self.system, self._values)
+        for kind, profit in self.profits.items():
+            tables[kind]["profit"] = profit
+        return tables
+
+    @cached_property
+    def _values(self) -> dict[str, Any]:
+        return outcomes.with_prices(self.system, self.require().x)
+
+    def _shaped(self, values: Mapping[str, Array]) -> dict[str, Array]:
+        return {
+            name: v.reshape(self.network.shape(QUANTITIES[name].axes)).copy() for name, v in values.items()
+        }
+
+    def _findings(self) -> dict[str, Any]:
+        named = {
+            name: getattr(self, name) if self.converged else None
+            for name in ("outcomes", "profits", "prices")
+        }
+        return {**named, "solution": self.solution}
+
+    def _shown(self) -> pd.DataFrame:
+        return self.summary().round(4) if self.converged else super()._shown()
+
+
+def solve(
+    network: Network,
+    method: str = "newton",
+    *,
+    start: Equilibrium | Mapping[str, Any] | None = None,
+    tolerance: float = 1e-6,
+    **options: Any,
+) -> Equilibrium:
+    """Find a network's equilibrium.
+
+    Parameters
+    ----------
+    network : Network
+    method : {"newton", "projection", "fixed-step"}
+        ``fixed-step`` is the modified projection method of the literature.
+    start : Equilibrium or mapping, optional
+        A nearby equilibrium, or values for some variables. Any other variable starts at 1.
+    tolerance : float
+        The largest residual that counts as converged.
+    **options
+        ``step``, ``least_change``, ``max_iterations`` and ``progress``, as in `loopcheck.vi.solve`.
+
+    Returns
+    -------
+    Equilibrium
+        With the canonical split of each wholesale link, whatever the method. If ``newton``
+        reaches a point from which a manufacturer would deviate, it looks for one where none would.
+    """
+    system = System(network)
+    stated = _problem(system)
+    guess = (
+        None if start is None else _start(system, start.solution if isinstance(start, Equilibrium) else start)
+    )
+    found = vi.solve(stated, method, start=guess, tolerance=tolerance, **options)
+    with np.errstate(all="ignore"):
+        if method == "newton":
+            found = prefer_best_replies(system, found, **options)
+        point = canonical(system, stated, found.point, tolerance) if found.converged else found.point
+    return Equilibrium(stated, point, method, tolerance, found.history, found.reason, system)
+
+
+def problem(network: Network) -> vi.Problem:
+    """Return a network's conditions as a plain `loopcheck.vi.Problem`, ordered like ``Equilibrium.x``."""
+    return _problem(System(network))
+
+
+def _problem(system: System) -> vi.Problem:
+    return vi.Problem(
+        system.function,
+        np.ones(system.size),
+        upper=system.upper(),
+        names=system.name,
+        factorise=partial(Elimination, system),
+        guesses=partial(guesses, system),
+    )
+
+
+def _start(system: System, given: Mapping[str, Any]) -> Array:
+    x = np.ones(system.size)
+    for name, value in given.items():
+        if name not in VARIABLES:
+            raise unknown_name("variable", name, VARIABLES)
+        shape = system.network.shape(VARIABLES[name].axes)
+        if np.shape(value) not in ((), shape):
+            raise InputError(
+                f"the start of {name} has shape {np.shape(value)}", f"Give one number or {shape}"
+            )
+        x[system.slices[name]] = np.ravel(value)
+    return x

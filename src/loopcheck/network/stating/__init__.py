@@ -1,0 +1,1 @@
+"""A closed-loop network, and reading one from a file."""

@@ -1,0 +1,147 @@
+"""Reading the file `model: closed-loop`, and telling it from `model: complementarity`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import pydantic
+import sympy
+
+from loopcheck import vi
+from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.inputs.documents import Document, Schema, peek, read_document, validate
+from loopcheck.inputs.formulas import check_name, parse_formula
+from loopcheck.network.stating.model import (
+    REQUIRED,
+    Network,
+    check_size,
+    checked_parameter,
+    checked_reading,
+    table_path,
+)
+from loopcheck.network.symbols import FUNCTIONS, WITH_TOTALS
+
+MAX_TOTALS = 20
+_RESERVED = {"total", "reading", *(name for _, own in FUNCTIONS.values() for name in own)}
+_Count = Annotated[int, pydantic.Field(ge=1)]
+
+
+class _Size(Schema):
+    manufacturers: _Count
+    retailers: _Count
+    markets: _Count
+
+
+class _Functions(Schema):
+    production: Any
+    remanufacturing: Any
+    wholesale_manufacturer: Any
+    wholesale_retailer: Any
+    retail: Any
+    shopping_new: Any
+    shopping_remanufactured: Any
+    disutility: Any
+    demand_new: Any
+    demand_remanufactured: Any
+
+
+class _File(Schema):
+    model: Literal["closed-loop"] = "closed-loop"
+    reading: str = "derived"
+    size: _Size
+    parameters: dict[str, Any]
+    functions: _Functions
+
+
+def load(
+    source: str | PathLike[str] | Mapping[str, Any],
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    reading: str | None = None,
+    encoding: str = "utf-8",
+) -> Network:
+    """Read a closed-loop network.
+
+    Parameters
+    ----------
+    source : path or mapping
+        A YAML file, or the same keys as a mapping, whose parameters may be NumPy arrays.
+    parameters : mapping, optional
+        Other values for some of its parameters.
+    reading : {"derived", "printed", "printed-bounded"}, optional
+        Replaces the file's reading.
+    encoding : str
+        Of the file, and of the CSV files that it names.
+
+    Raises
+    ------
+    InputError
+        For an unknown name, a wrong shape, a value out of range or a size past the limit.
+    """
+    document = (
+        validate(source, _File) if isinstance(source, Mapping) else read_document(source, _File, encoding)
+    )
+    data, path = document.data, document.path
+    size = (data.size.manufacturers, data.size.retailers, data.size.markets)
+    check_size(size, document.place("size"))
+    places = _parameter_places(document)
+    functions = {name: _function(document, name, places) for name in FUNCTIONS}
+    own_reading = checked_reading(data.reading, document.place("reading"))
+    network = Network(
+        size, {}, functions, own_reading, folder=path.parent if path else Path(), encoding=encoding
+    )
+    given = dict(zip(places, data.parameters.values(), strict=True))
+    values = {name: checked_parameter(network, name, value, places[name]) for name, value in given.items()}
+    files = [path, *(table_path(network, value) for value in given.values())]
+    network = replace(
+        network,
+        parameters=values,
+        files=tuple(dict.fromkeys(filter(None, files))),
+        places={name: document.place("functions", name) for name in FUNCTIONS},
+    )
+    return network.with_parameters({**(parameters or {}), **({"reading": reading} if reading else {})})
+
+
+def load_either(
+    path: str | PathLike[str], parameters: Mapping[str, Any] | None = None, *, encoding: str = "utf-8"
+) -> Network | vi.Complementarity:
+    """Read a file of either kind that `loopcheck equilibrium` takes."""
+    top = peek(path, encoding)
+    kind = top.get("model", "complementarity" if "variables" in top else "closed-loop")
+    if kind == "complementarity":
+        return vi.load(path, parameters, encoding=encoding)
+    if kind != "closed-loop":
+        raise unknown_name("model", str(kind), ("closed-loop", "complementarity"), Place(path, key="model"))
+    return load(path, parameters, encoding=encoding)
+
+
+def _parameter_places(document: Document[_File]) -> dict[str, Place]:
+    places: dict[str, Place] = {}
+    for key in document.data.parameters:
+        place = document.place("parameters", key)
+        name = check_name(key, place)
+        if name in _RESERVED or name in places:
+            raise InputError(f"the name '{key}' is already in use", "Give the parameter another name", place)
+        places[name] = place
+    if missing := [name for name in REQUIRED if name not in places]:
+        remedy = f"Every network needs {', '.join(REQUIRED)}; write 0 for a subsidy that is not paid"
+        raise InputError(f"the parameter {missing[0]} is missing", remedy, document.place("parameters"))
+    return places
+
+
+def _function(document: Document[_File], name: str, parameters: Mapping[str, Any]) -> sympy.Expr:
+    place = document.place("functions", name)
+    names = [*FUNCTIONS[name][1], *parameters]
+    formula = parse_formula(getattr(document.data.functions, name), place, names, ("total",))
+    totals = formula.atoms(sympy.Function("total"))
+    if totals and name not in WITH_TOTALS:
+        raise InputError(
+            f"total() is not allowed in {name}", f"Use it only in {', '.join(WITH_TOTALS)}", place
+        )
+    if len(totals) > MAX_TOTALS:
+        raise InputError(f"there are more than {MAX_TOTALS} different totals", "Combine some", place)
+    return formula

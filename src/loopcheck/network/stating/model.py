@@ -1,0 +1,174 @@
+"""A closed-loop network, checked: its size, parameters and formulas."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import sympy
+
+from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.inputs.parameters import number, override
+from loopcheck.inputs.tabular.tables import read_array
+from loopcheck.network.symbols import FUNCTIONS, READINGS, TIERS, VARIABLES
+
+MAX_VARIABLES = 3_000_000
+MAX_CORE = 4000  # 4 M + 2 S, the order of the dense system in a Newton step
+_TABLES = (".csv", ".tsv", ".txt", ".xlsx")
+
+# The model's own parameters: whose they are, and their range.
+_ANY = (0.0, True, np.inf, "0 or more")
+REQUIRED = {
+    "beta_m": ("m", _ANY),
+    "beta_d": ("d", _ANY),
+    "theta": ("m", _ANY),
+    "alpha": ("m", (0.0, False, np.inf, "above 0")),
+    "r": ("m", (0.0, True, 1.0, "from 0 to 1")),
+    "e_m": ("m", _ANY),
+    "sigma_h": ("m", (0.0, False, 1.0, "above 0 and at most 1")),
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Network:
+    """Manufacturers, retailers and markets, with their costs, demands and subsidies. Make one with `load`.
+
+    Attributes
+    ----------
+    size : tuple of int
+        The numbers of manufacturers, retailers and markets.
+    parameters : mapping
+        Each is a number, or an array with one entry for each member or link.
+    functions : mapping
+        The ten formulas, as SymPy expressions.
+    reading : {"derived", "printed", "printed-bounded"}
+        Which condition holds for the emissions cut e.
+    files : tuple of Path
+        Every file that was read.
+    """
+
+    size: tuple[int, int, int]
+    parameters: Mapping[str, Any]
+    functions: Mapping[str, sympy.Expr]
+    reading: str = "derived"
+    files: tuple[Path, ...] = ()
+    folder: Path = Path()
+    encoding: str = "utf-8"
+    places: Mapping[str, Place] = field(default_factory=dict)  # of the functions
+
+    def __repr__(self) -> str:
+        return f"<Network {' x '.join(map(str, self.size))}, reading {self.reading}>"
+
+    def shape(self, axes: str) -> tuple[int, ...]:
+        """Return the shape of a quantity over some of the axes m, s and d."""
+        return tuple(self.size["msd".index(axis)] for axis in axes)
+
+    def with_parameters(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Network:
+        """Return this network with other values for some parameters, or another ``reading``."""
+        known = {**self.parameters, "reading": self.reading}
+        merged = override(known, {**(changes or {}), **more})
+        reading = checked_reading(merged.pop("reading"), Place(key="reading"))
+        for name, value in merged.items():
+            if value is not known[name]:
+                merged[name] = checked_parameter(self, name, value, Place(key=name))
+        return replace(self, parameters=merged, reading=reading)
+
+
+def variable_count(size: tuple[int, int, int]) -> int:
+    """Return the number of variables of a network of this size."""
+    counts = dict(zip("msd", size, strict=True))
+    return sum(counts[q.axes[0]] * counts.get(q.axes[1:], 1) for q in VARIABLES.values())
+
+
+def check_size(size: tuple[int, int, int], place: Place) -> None:
+    """Refuse a network that is past the limits, before anything is allocated."""
+    if (variables := variable_count(size)) > MAX_VARIABLES:
+        cause = f"this network has {variables:,} variables, and the limit is {MAX_VARIABLES:,}"
+        raise InputError(cause, "Merge some members", place)
+    if (core := 4 * size[0] + 2 * size[1]) > MAX_CORE:
+        cause = f"4 x manufacturers + 2 x retailers is {core:,}, and the limit is {MAX_CORE:,}"
+        raise InputError(cause, "Merge some manufacturers or retailers", place)
+
+
+def checked_reading(given: Any, place: Place) -> str:
+    reading = str(given).strip().casefold().replace("_", "-").replace(" ", "-")
+    if reading not in READINGS:
+        raise unknown_name("reading", str(given), READINGS, place)
+    return reading
+
+
+def checked_parameter(network: Network, name: str, given: Any, place: Place) -> Any:
+    """Return a parameter as a float or a read-only array, if its shape and range are right."""
+    value = _numbers(network, given, place)
+    if name in REQUIRED:
+        low, closed, high, wanted = REQUIRED[name][1]
+        outside = np.atleast_1d((value < low) | (value > high) | ((value == low) & (not closed)))
+        if outside.any():
+            raise InputError(f"{name} is {np.atleast_1d(value)[outside][0]:g}", f"It must be {wanted}", place)
+    if isinstance(value, float):
+        return value
+    users = {
+        f: FUNCTIONS[f][0] for f, formula in network.functions.items() if formula.has(sympy.Symbol(name))
+    }
+    if name in REQUIRED:
+        axis = REQUIRED[name][0]
+        if stranger := next((f for f, axes in users.items() if axis not in axes), None):
+            cause = f"{name} has a value for each {TIERS[axis]}, but {stranger} does not belong to one"
+            raise InputError(cause, f"Give {name} one number, or use another name in {stranger}", place)
+        users = {"the model": axis}
+    for user, axes in users.items():
+        wanted_shape = network.shape(axes)
+        if len(axes) == 1 and value.ndim == 2 and 1 in value.shape:
+            value = value.ravel()
+        if value.ndim == 1 and len(axes) == 2 and 1 in wanted_shape and value.size == max(wanted_shape):
+            value = value.reshape(wanted_shape)
+        if value.shape != wanted_shape:
+            raise _wrong_shape(name, value.shape, user, axes, wanted_shape, place)
+    value.flags.writeable = False
+    return value
+
+
+def _wrong_shape(
+    name: str, shape: tuple[int, ...], user: str, axes: str, wanted: tuple[int, ...], place: Place
+) -> InputError:
+    has, needs = (" x ".join(map(str, each)) for each in (shape, wanted))
+    layout = f"one for each {TIERS[axes[0]]}"
+    if len(axes) == 2:
+        layout = f"a row for each {TIERS[axes[0]]} and a column for each {TIERS[axes[1]]}"
+    remedy = f"Give one number, or {layout}"
+    if shape == wanted[::-1]:
+        remedy = f"Swap its rows and columns: {layout}"
+    return InputError(f"{name} has {has} values, but {user} needs {needs}", remedy, place)
+
+
+def table_path(network: Network, given: Any) -> Path | None:
+    """Return the file that a parameter's value names, if it names one."""
+    if isinstance(given, str | Path) and str(given).strip().casefold().endswith(_TABLES):
+        return network.folder / str(given).strip().replace("\\", "/")
+    return None
+
+
+def _numbers(network: Network, given: Any, place: Place) -> Any:
+    if path := table_path(network, given):
+        if not path.is_file():
+            raise InputError(f"there is no file {path}", "Paths start at the model file's folder", place)
+        given = read_array(path, network.encoding)
+    if hasattr(given, "__array__"):
+        given = np.asarray(given)
+        if given.dtype.kind in "iuf" and given.ndim in (1, 2) and np.isfinite(given).all():
+            return given.astype(float)
+        given = given.tolist()
+    if not isinstance(given, list | tuple):
+        return number(given, place)
+    rows = [row.tolist() if isinstance(row, np.ndarray) else row for row in given]
+    if not any(isinstance(row, list | tuple) for row in rows):
+        return np.array([number(each, place) for each in rows])
+    lengths = [len(row) if isinstance(row, list | tuple) else 1 for row in rows]
+    for i, row in enumerate(rows):
+        if not isinstance(row, list | tuple) or lengths[i] != lengths[0]:
+            cause = f"row {i + 1} is not a list as long as the others"
+            raise InputError(cause, "Give every row the same number of values", place)
+    return np.array([[number(each, place) for each in row] for row in rows])

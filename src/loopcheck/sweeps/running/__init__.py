@@ -1,0 +1,1 @@
+"""Solving tasks in other processes, here or on a cluster."""

@@ -1,0 +1,172 @@
+"""The client's side of Dask: start or reach a cluster, and keep it supplied with tasks."""
+
+from __future__ import annotations
+
+import gc
+import logging
+import time
+import uuid
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack, suppress
+from queue import Empty, SimpleQueue
+
+import dask
+from dask.system import CPU_COUNT
+from distributed import Client, Future, KilledWorker, LocalCluster, Security
+from distributed.comm import get_address_host_port
+
+from loopcheck.errors import InputError, LoopcheckError
+from loopcheck.sweeps.running import worker
+from loopcheck.sweeps.running.processes import AbandonedError
+from loopcheck.sweeps.stating.tasks import Reply, Work, describe
+
+RESUME = "Finished points are kept, and the same command resumes."
+SETTINGS = {
+    "distributed.admin.large-graph-warning-threshold": "1GB",
+    "distributed.scheduler.worker-ttl": None,  # a laptop may sleep
+    # Dask's watch on itself would take time from the cores that do the work.
+    "distributed.admin.system-monitor.gil.enabled": False,
+    "distributed.admin.system-monitor.interval": "1h",
+    "distributed.admin.tick.interval": "1s",
+    "distributed.scheduler.active-memory-manager.start": False,
+    "distributed.scheduler.work-stealing": False,
+    "distributed.worker.profile.enabled": False,
+}
+
+
+class Cluster:
+    """A connection to a scheduler; without an address, to one of its own on 127.0.0.1.
+
+    The local scheduler and worker are threads of this process, so they cannot outlive it.
+    """
+
+    def __init__(self, jobs: int | None, address: str | None, wait: float, code: Mapping[str, str]) -> None:
+        self.jobs, self.wait, self.run = jobs, wait, uuid.uuid4().hex
+        self.expected = code if address else None
+        with ExitStack() as stack:
+            stack.enter_context(dask.config.set(SETTINGS))
+            for logger in map(logging.getLogger, ("distributed", "distributed.client", "asyncio")):
+                stack.callback(logger.setLevel, logger.level)
+                logger.setLevel(logging.CRITICAL + 1)  # each failure gets one message, from here
+            stack.callback(gc.collect)  # asyncio complains of Dask's expired timers when they are collected
+            self.client = stack.enter_context(self._reach(address) if address else self._start(stack))
+            stack.callback(self._finish)
+            if address:
+                self._check_workers()
+            self._stack = stack.pop_all()
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def perform(self, work: Iterable[Work]) -> None:
+        """Run tasks, storing each reply as it arrives. Only a few are ever in flight."""
+        waiting = iter(work)
+        flying: dict[Future, Work] = {}
+        done: SimpleQueue[Future] = SimpleQueue()
+
+        def submit(item: Work) -> None:
+            arguments = item.task, item.bundle, self.run, self.expected
+            future = self.client.submit(worker.perform, *arguments, pure=False)
+            flying[future] = item
+            future.add_done_callback(done.put)
+
+        room, counted, staffed = 0, -1.0, time.monotonic()
+        try:
+            while True:
+                if (now := time.monotonic()) > counted + 1:
+                    room, counted = self._room(), now
+                    staffed = now if room else staffed
+                    if now - staffed > self.wait:
+                        raise LoopcheckError(f"The scheduler had no worker for {self.wait:g} s. {RESUME}")
+                while len(flying) < max(room, 1) and (item := next(waiting, None)):
+                    submit(item)
+                if not flying:
+                    return
+                with suppress(Empty):
+                    future = done.get(timeout=1)
+                    item = flying.pop(future)
+                    if reply := self._reply(future):
+                        item.store(reply)
+                    else:
+                        submit(item)
+                    future.release()
+        finally:
+            for future in flying:
+                future.release()
+
+    def _start(self, stack: ExitStack) -> Client:
+        cluster = LocalCluster(
+            n_workers=1,
+            threads_per_worker=self.jobs or CPU_COUNT,
+            processes=False,
+            protocol="tcp",
+            host="127.0.0.1",
+            dashboard_address="127.0.0.1:0",
+            scheduler_kwargs={"dashboard": False},
+            memory_limit=0,
+            heartbeat_interval="5s",
+            silence_logs=False,
+        )
+        return Client(stack.enter_context(cluster), set_as_default=False, timeout=120)
+
+    def _reach(self, address: str) -> Client:
+        try:
+            get_address_host_port(address)  # a client made with a malformed address cannot be closed
+            if (
+                address.startswith(("tls:", "wss:"))
+                and not Security().get_connection_args("client")["ssl_context"]
+            ):
+                raise ValueError("Dask's configuration names no TLS certificates")
+            return Client(address, set_as_default=False, timeout=min(max(self.wait, 1), 20))
+        except (OSError, ValueError, NotImplementedError) as error:
+            raise InputError(
+                f"cannot reach a scheduler at {address}: {error}.",
+                "Give the address that `dask scheduler` prints, such as tcp://HOST:8786.",
+            ) from None
+
+    def _check_workers(self) -> None:
+        """Refuse a cluster with the wrong code before any work. Tasks check workers that join later."""
+        try:
+            self.client.run(worker.check, self.expected)
+        except LoopcheckError:
+            raise
+        except OSError:
+            pass  # a worker that has just died
+        except Exception as error:
+            raise _unusable(error) from None
+
+    def _room(self) -> int:
+        """How many tasks to have in flight: one for each thread, so that none queues behind a slow one."""
+        try:
+            threads = sum(self.client.nthreads().values()) if self.client.status == "running" else None
+        except (OSError, AttributeError):
+            threads = None
+        if threads is None:
+            raise LoopcheckError(f"The connection to the scheduler was lost. {RESUME}")
+        return min(threads, self.jobs or threads)
+
+    def _reply(self, future: Future) -> Reply | None:
+        """The reply, or None if the task went down with its worker and must be sent again."""
+        try:
+            return future.result()
+        except (KilledWorker, AbandonedError):
+            return None
+        except LoopcheckError:
+            raise
+        except Exception as error:
+            self._room()
+            raise _unusable(error) from None
+
+    def _finish(self) -> None:
+        if not self.expected:
+            worker.finish(self.run)
+        elif self.client.status == "running":
+            with suppress(Exception):  # failing this, the children end once they stand idle
+                self.client.run(worker.finish, self.run, on_error="ignore", callback_timeout=15)
+
+
+def _unusable(error: Exception) -> LoopcheckError:
+    return LoopcheckError(
+        f"The cluster could not run a task ({describe(error)}). The scheduler and every worker "
+        f"need the same loopcheck as this machine. {RESUME}"
+    )

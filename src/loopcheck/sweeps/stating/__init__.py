@@ -1,0 +1,1 @@
+"""A sweep file, its points, and the tasks that they become."""

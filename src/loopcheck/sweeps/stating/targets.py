@@ -1,0 +1,111 @@
+"""What a sweep runs, a model or a notebook, with every file that must travel with it."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from loopcheck.errors import InputError, Place
+from loopcheck.home import book_root
+from loopcheck.inputs.documents import read_text
+from loopcheck.sweeps.stating.bundle import MAX_BYTES, Bundle, pack, relative_names, sha256
+from loopcheck.sweeps.stating.models import Sweeper
+
+_QUOTED = re.compile(r'"([^"\n]+)"|\'([^\'\n]+)\'')
+_IMPORTED = re.compile(r"^\s*(?:from\s+(\w+)|import\s+([\w., ]+))", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Target:
+    """A bundle, the name in it of the file to run, and how many points make a task.
+
+    `outside` holds the hashes of files named by absolute path, which count but cannot travel.
+    """
+
+    kind: str
+    main: str
+    bundle: Bundle
+    batch: int = 1
+    outside: Mapping[str, str] = field(default_factory=dict)
+
+
+def model_target(path: Path, sweeper: Sweeper, values: Iterable[Any]) -> Target:
+    """Bundle the files that reading a model opened, and those that a value names."""
+    beside, outside = _by_reach(_files(values, path.parent), path.parent)
+    names = relative_names([path, *sweeper.files, *beside])
+    bundle = pack({names[file]: file for file in (*sweeper.files, *beside)})
+    return Target("model", names[path], bundle, sweeper.batch, outside)
+
+
+def notebook_target(notebook: Path, folder: Path, listed: Sequence[Path], values: Iterable[Any]) -> Target:
+    """Bundle a notebook with the book's data, the `listed` files, and those that it or a value names.
+
+    It will run in a copy of `folder`.
+    """
+    beside, outside = _by_reach([*_named_in(_code(notebook), folder), *_files(values, folder)], folder)
+    names = relative_names([folder / notebook.name, *listed, *beside], "work")
+    main = names.pop(folder / notebook.name)
+    sources = {"data": book_root() / "data"} if (book_root() / "data").is_dir() else {}
+    bundle = notebook_bundle(notebook, main, sources | {name: path for path, name in names.items()})
+    return Target("notebook", main, bundle, outside=outside)
+
+
+def notebook_bundle(notebook: Path, main: str, sources: Mapping[str, Path]) -> Bundle:
+    """Bundle a notebook without its outputs, so that running it in Jupyter does not count as a change."""
+    content = _read(notebook)
+    content["metadata"].pop("language_info", None)
+    for cell in content["cells"]:
+        for key in ("execution", "papermill", "collapsed", "scrolled"):
+            cell.get("metadata", {}).pop(key, None)
+        if cell["cell_type"] == "code":
+            cell.update(outputs=[], execution_count=None)
+    return Bundle({**pack(sources).files, main: json.dumps(content, sort_keys=True).encode()})
+
+
+def _by_reach(named: Iterable[Path], folder: Path) -> tuple[list[Path], dict[str, str]]:
+    """Split files into those that can travel, and the hashes of those with an absolute path."""
+    paths = sorted(named)
+    outside = {str(path): sha256(path.read_bytes()) for path in paths if path.is_absolute()}
+    return [folder / path for path in paths if not path.is_absolute()], outside
+
+
+def _read(notebook: Path) -> dict[str, Any]:
+    try:
+        content = json.loads(read_text(notebook, limit=MAX_BYTES))
+        for cell in content["cells"]:
+            cell.update(source="".join(cell["source"]), cell_type=str(cell["cell_type"]))
+        return {"metadata": {}} | content
+    except (json.JSONDecodeError, KeyError, TypeError, AttributeError):
+        raise InputError(
+            "this is not a notebook", "Save it from Jupyter as .ipynb", Place(notebook)
+        ) from None
+
+
+def _code(notebook: Path) -> str:
+    return "\n".join(cell["source"] for cell in _read(notebook)["cells"] if cell["cell_type"] == "code")
+
+
+def _named_in(code: str, folder: Path) -> set[Path]:
+    """The files that code names in quotes, and the modules in `folder` that it imports, in turn."""
+    found: set[Path] = set()
+    pending = [code]
+    while pending:
+        text = pending.pop()
+        found.update(_files((a or b for a, b in _QUOTED.findall(text)), folder))
+        for name in re.findall(r"\w+", " ".join(a or b for a, b in _IMPORTED.findall(text))):
+            for module in (*folder.glob(f"{name}.py"), *folder.glob(f"{name}/**/*.py")):
+                if module.relative_to(folder) not in found:
+                    found.add(module.relative_to(folder))
+                    pending.append(module.read_text(encoding="utf-8", errors="replace"))
+    return found
+
+
+def _files(values: Iterable[Any], folder: Path) -> Iterator[Path]:
+    for text in {value for value in values if isinstance(value, str)}:
+        if os.path.isfile(folder / text):  # noqa: PTH113 (Path.is_file raises on a long text)
+            yield Path(text)
