@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python>=3.11,<3.14
   - click>=8.2
+  - cloudpickle>=3
   - cvxpy>=1.7
   - dask-core>=2025.1
   - distributed>=2025.1

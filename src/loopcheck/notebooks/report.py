@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tempfile
 from collections.abc import Mapping
 from html import escape
 from pathlib import Path
@@ -10,9 +11,11 @@ from typing import Any
 from loopcheck.errors import InputError
 from loopcheck.home import book_root, find_notebook, shipped_book
 from loopcheck.inputs.parameters import number
+from loopcheck.interface import Model, Result
 from loopcheck.notebooks.execute import execute, notebook_parameters
 from loopcheck.notebooks.page import notebook_page
 from loopcheck.notebooks.recording import OUTPUTS, SHEETS
+from loopcheck.notebooks.request import SOLVED, Request
 from loopcheck.outputs import write_workbook
 from loopcheck.outputs.cells import is_number
 
@@ -41,13 +44,24 @@ def run_notebook(notebook: str | Path, out: Path, parameters: Mapping[str, Any])
     return values
 
 
-def write_report(kind: str, parameters: Mapping[str, Any], out: Path) -> Path:
+def report_on(request: Request, model: Model, result: Result, out: Path) -> Path:
+    """Write the report on a result, and return its page."""
+    import cloudpickle
+
+    asked = {name: getattr(request, name) for name in ("path", "changes", "options", "reading")}
+    plain = json.dumps(asked, default=lambda path: str(path.resolve()))
+    with tempfile.TemporaryDirectory() as folder:
+        (handed := Path(folder) / "solved").write_bytes(cloudpickle.dumps((model, result)))
+        return write_report(request.kind, json.loads(plain), out, {SOLVED: str(handed)})
+
+
+def write_report(kind: str, parameters: Mapping[str, Any], out: Path, env: Any = None) -> Path:
     """Run the report notebook of a model command in `out`, and return its page."""
     import pandas as pd
 
     notebook = book_root() / "notebooks" / "reports" / f"{kind}.ipynb"
     notebook = notebook if notebook.exists() else shipped_book() / notebook.relative_to(book_root())
-    execute(notebook, parameters, out, cwd=Path.cwd(), env={"LOOPCHECK_SHEETS": "1"})
+    execute(notebook, parameters, out, cwd=Path.cwd(), env={"LOOPCHECK_SHEETS": "1", **(env or {})})
     parts = [json.loads(file.read_text("utf-8")) for file in sorted((out / OUTPUTS / SHEETS).glob("*.json"))]
     sheets = {
         part["name"]: pd.DataFrame(part["rows"], columns=part["columns"], dtype=object) for part in parts

@@ -1,0 +1,47 @@
+"""What every model command does: open, solve once, print, and report that very result."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from loopcheck.cli.common import print_json, print_table, say
+from loopcheck.progress import watched
+
+if TYPE_CHECKING:
+    from loopcheck.interface import Model, Result
+    from loopcheck.notebooks.request import Request
+
+
+def print_result(result: Result) -> None:
+    """Print the headline, tables and notes. A table's `attrs` may give a `title` and the `rows` to print."""
+    say(f"{result.headline()}\n")
+    for name, frame in result.tables().items():
+        title, rows = frame.attrs.get("title", name.capitalize()), frame.attrs.get("rows", len(frame))
+        if rows and len(frame):
+            cut = f" (the first {rows} of {len(frame):,}; --json has all)" if len(frame) > rows else ""
+            print_table(frame.head(rows), title + cut)
+    for note in result.notes:
+        say(note)
+
+
+def answer(
+    request: Request, as_json: bool, report: Path | None, solved: tuple[Model, Result] | None = None
+) -> None:
+    """Solve `request`, unless it is `solved`, and show the result. Exit with 1 if that is no answer."""
+    with watched("Solving"):
+        model, result = solved or request.solve()
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        print_result(result)
+    if report:
+        from loopcheck.notebooks.report import report_on
+
+        with watched("Writing the report"):
+            page = report_on(request, model, result, report)
+        click.echo(f"Report: {page}", err=True)
+    if result.failure:
+        raise SystemExit(1)
