@@ -54,13 +54,13 @@ def peak_gib(argv: Sequence[str | os.PathLike[str]]) -> tuple[float, float]:
 
 
 def publish(topic: str, title: str, method: str | None, rows: Sequence[Row]) -> None:
-    """Print the figures and write them, with their method, where the book includes them."""
-    words = {True: "met", False: "**missed**", None: ""}
-    table = ["| Measure | Target | Measured | |", "|---|---|---|---|"]
-    table += [f"| {row.measure} | {row.target} | {row.measured} | {words[row.met]} |" for row in rows]
+    """Print the figures beside their targets, and write them with their method for the book."""
+    table = ["| Measure | Measured |", "|---|---|", *(f"| {row.measure} | {row.measured} |" for row in rows)]
     machine = f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}"
     run = f"`python benchmarks/{Path(sys.argv[0]).name}` on {machine}, Python {platform.python_version()}."
     PAGES.mkdir(parents=True, exist_ok=True)
     parts = [f"## {title}", "\n".join(table), inspect.cleandoc(method or ""), run]
     (PAGES / f"{topic}.md").write_text("\n\n".join(parts) + "\n", encoding="utf-8")
-    print("\n".join(table))
+    for row in rows:
+        aim = "" if row.met is None else f" [{'met' if row.met else 'MISSED'}: {row.target}]"
+        print(f"{row.measure}: {row.measured}{aim}")
