@@ -1,12 +1,13 @@
 """The `loopcheck` command. Each subcommand is a module here, imported only when it is needed."""
 
 import importlib
+import io
 import sys
 from typing import Any
 
 import click
 
-from loopcheck.errors import InputError, LoopcheckError
+from loopcheck.errors import InputError, LoopcheckError, Place
 
 COMMANDS = (
     "build",
@@ -30,19 +31,26 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return importlib.import_module(f"loopcheck.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+        return super().main(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except KeyboardInterrupt:
+            message, status = "Interrupted.", 130
         except LoopcheckError as error:
-            click.echo(f"Error: {error}", err=True)
-            sys.exit(2 if isinstance(error, InputError) else 1)
+            message, status = f"Error: {error}", 2 if isinstance(error, InputError) else 1
+        except BrokenPipeError:
+            raise  # Click ends quietly when a reader such as `head` has had enough
         except OSError as error:
-            if error.filename is None:
-                raise
-            click.echo(
-                f"Error: {InputError(f'{error.filename}: {error.strerror}', 'Check the path')}", err=True
-            )
-            sys.exit(2)
+            cause, remedy = error.strerror or str(error), "Check the path and the free space"
+            message, status = f"Error: {InputError(cause, remedy, Place(error.filename))}", 2
+        click.echo(message, err=True)
+        sys.exit(status)
 
 
 @click.group("loopcheck", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -50,5 +58,5 @@ class _Commands(click.Group):
 def main() -> None:
     """Rebuild three supply-chain papers, check their claims, and use their methods on your own models.
 
-    Exit status: 0 done; 1 ran, with no answer or a failed check; 2 bad input.
+    Exit status: 0 done; 1 ran, with no answer or a failed check; 2 bad input; 130 interrupted.
     """
