@@ -6,7 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loopcheck.errors import InputError, Place
-from loopcheck.inputs.formulas import check_name, parse_formula, substitute
+from loopcheck.inputs.formulas import (
+    SUM,
+    check_name,
+    parse_comparison,
+    parse_formula,
+    split_member,
+    substitute,
+)
 
 x, y = sympy.symbols("x y")
 
@@ -27,6 +34,17 @@ x, y = sympy.symbols("x y")
         ("[x + {y}]*（2）\u200b", 2 * x + 2 * y),
         ("exp(x) + log(y) + sqrt(4)", sympy.exp(x) + sympy.log(y) + 2),
         ("exp(2*log(x) + y)", x**2 * sympy.exp(y)),
+        ("max(0,1-x)", sympy.Max(0, 1 - x)),
+        ("min(1,5,x) + 1,5", sympy.Min(1, x) + Fraction(3, 2)),
+        ("max((0,5), abs(-0,25))", Fraction(1, 2)),
+        ("max(1,000, x)", sympy.Max(1, x)),
+        ("abs(x - y)", sympy.Max(x - y, y - x)),
+        (
+            "max*min + abs - sum",
+            sympy.Symbol("max") * sympy.Symbol("min") + sympy.Symbol("abs") - sympy.Symbol("sum"),
+        ),
+        ("exp[x] + max[x,y]", sympy.exp(x) + sympy.Max(x, y)),
+        ("2*q[north, 1,2]", 2 * sympy.Symbol("q[north,1,2]")),
     ],
 )
 def test_reads_as_a_mathematician_does(text, expected):
@@ -52,6 +70,11 @@ def test_no_name_is_special(name):
         ("x +", "missing"),
         ("x.real", "not allowed"),
         ("open('f')", "not a function"),
+        ("max(x)", "two formulas"),
+        ("abs(x, y)", "not allowed"),
+        ("x[y]", r"x\*\["),
+        ("sum(x, y)", "not a function"),
+        ("x <= y", "not allowed"),
         ("log", "is a function"),
         ("1,000*x", "thousands or decimals"),
         ("z + x", "unknown name 'z'"),
@@ -77,6 +100,27 @@ def test_refuses_with_place_and_cause(text, message):
     with pytest.raises(InputError, match=message) as caught:
         parse_formula(text, Place("game.yml", line=3), names=["x", "y"])
     assert str(caught.value).startswith("game.yml, line 3: ")
+
+
+def test_sums_and_indices():
+    j, q = sympy.Symbol("j"), sympy.Symbol("max[i,j]")
+    assert parse_formula("sum(j,2*max[i, j])", indexed=True) == SUM(j, 2 * q)
+    assert split_member("q[north, 2]") == ("q", ("north", "2"))
+    for text, message in [
+        ("q[t-1]", "shifted index"),
+        ("sum(x + y)", "an index and"),
+        ("sum(2, x)", "an index"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            parse_formula(text, indexed=True)
+
+
+def test_comparisons_chain():
+    p = sympy.Symbol("chain.p[1]")
+    assert parse_comparison("x < chain.p[1] ≤ 2*y", dotted=True) == [(x, "<", p), (p, "<=", 2 * y)]
+    assert parse_comparison("x == 0,5") == [(x, "=", Fraction(1, 2))]
+    with pytest.raises(InputError, match="compares nothing"):
+        parse_comparison("x + y")
 
 
 def test_limits_hold_when_parameters_go_in():
@@ -117,7 +161,11 @@ def test_agrees_with_exact_arithmetic(case):
     assert substitute(parse_formula(text), {"x": "3/7"}) == value
 
 
-@given(st.lists(st.sampled_from([*"x0192.,+-*/^()[] e_'²", "log", "exp", "sqrt"]), max_size=12).map("".join))
+@given(
+    st.lists(
+        st.sampled_from([*"x0192.,+-*/^()[] e_'²", "log", "exp", "sqrt", "max(", "abs("]), max_size=12
+    ).map("".join)
+)
 def test_any_text_gives_a_formula_or_a_message(text):
     try:
         assert isinstance(parse_formula(text), sympy.Expr)

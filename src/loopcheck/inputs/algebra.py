@@ -1,7 +1,7 @@
 """Arithmetic on users' formulas that refuses what would be undefined or too large to work with."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import sympy
@@ -12,6 +12,8 @@ from loopcheck.inputs.parameters import exact
 MAX_EXPONENT = 100
 MAX_BITS = 4000
 MAX_TERMS = 50_000
+MAX_PIECES = 50
+KINKS = ("max", "min", "abs")
 _MAX_EXP_ARGUMENT = 700  # exp(710) is past the largest float
 _MAX_ROOT = 100  # SymPy takes deeper roots of whole numbers through astronomically large powers
 
@@ -71,6 +73,19 @@ FUNCTIONS: dict[str, Callable[[sympy.Expr, Place | None], sympy.Expr]] = {
 }
 
 
+def kink(name: str, arguments: Sequence[sympy.Expr], place: Place | None) -> sympy.Expr:
+    """Return max, min or abs of the arguments. SymPy's own Abs would take names for complex numbers."""
+    if len(arguments) > MAX_PIECES:
+        raise InputError(f"{name} has more than {MAX_PIECES} arguments", "Use fewer", place)
+    pieces = [_real(each, place) for each in arguments]
+    if name == "abs":
+        pieces.append(-pieces[0])
+    try:
+        return (sympy.Min if name == "min" else sympy.Max)(*pieces)
+    except ValueError:
+        raise InputError(f"an argument of {name} is not a real number", "Check its numbers", place) from None
+
+
 def expanded_size(value: sympy.Expr) -> int:
     """Bound the number of terms after multiplying out; anything past the limit counts as just past it."""
     counts = [expanded_size(part) for part in value.args]
@@ -110,6 +125,8 @@ def substitute(formula: sympy.Expr, values: Mapping[str, Any], place: Place | No
             return power(parts[0], parts[1], place)
         if isinstance(part, sympy.exp | sympy.log):
             return FUNCTIONS[type(part).__name__](parts[0], place)
+        if isinstance(part, sympy.Max | sympy.Min):
+            return kink(type(part).__name__.lower(), parts, place)
         return part.func(*parts)
 
     return checked(rebuild(formula), place)
