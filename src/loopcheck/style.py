@@ -1,7 +1,10 @@
 """One look for every figure. The colours are Okabe and Ito's, which survive colour blindness."""
 
+import re
+import textwrap
 import warnings
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,8 +21,13 @@ PURPLE, SKY, YELLOW, GREY, INK = "#CC79A7", "#56B4E9", "#F0E442", "#8A8F98", "#2
 COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY, YELLOW)
 SHADES = LinearSegmentedColormap.from_list("shades", ["#E3F1FA", SKY, BLUE, "#00304C"])
 
-_CHINESE = ("Noto Sans CJK SC", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "WenQuanYi Zen Hei")
+_CHINESE = (
+    *("Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC", "Source Han Sans SC", "WenQuanYi Zen Hei"),
+    *("WenQuanYi Micro Hei", "Microsoft YaHei", "SimHei", "SimSun", "PingFang SC", "Hiragino Sans GB"),
+    *("Heiti TC", "Arial Unicode MS", "Malgun Gothic", "Apple SD Gothic Neo"),
+)
 _INSTALLED = {font.name for font in font_manager.fontManager.ttflist}
+_WIDE = re.compile("[\u2e80-\ud7a3\uf900-\ufaff\uff01-\uff60]")
 
 SETTINGS: dict[Any, Any] = {
     "axes.edgecolor": GREY,
@@ -63,14 +71,43 @@ def axes(
 
 
 @contextmanager
-def any_script() -> Iterator[None]:
-    """Measure or draw text without a warning for each character that no installed font covers."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield
+def any_script() -> Iterator[list[str]]:
+    """Measure or draw text without warnings. The list then holds advice, if a font was lacking."""
+    advice: list[str] = []
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        yield advice
+    if any("missing from font" in str(each.message) for each in caught or ()):
+        advice.append(
+            "Some characters are drawn as boxes, since no font on this machine has them. For Chinese, "
+            "Japanese or Korean, install Noto Sans CJK, delete Matplotlib's font cache and run again."
+        )
 
 
-def label(text: object) -> str:
-    """Return a user's text so that Matplotlib neither reads it as maths nor hides it from a legend."""
-    escaped = str(text).replace("$", r"\$")
+def label(text: object, width: int | None = None, lines: int = 2) -> str:
+    """Return a user's text so that Matplotlib neither reads it as maths nor hides it from a legend.
+
+    With a `width` in letters, it is wrapped, and what `lines` cannot hold is cut from its middle.
+    """
+    text = str(text)
+    if width:
+        text = " ".join(text.split())
+        width = max(2, width * len(text) // max(1, len(text) + len(_WIDE.findall(text))))
+        rows = textwrap.wrap(text, width)
+        if len(rows) > lines:
+            head = rows[: lines - 1] if lines > 1 else [text[: width // 2]]
+            tail = text[len(text) - ((width if lines > 1 else width - width // 2) - 1) :]
+            rows = [*head, f"…{tail}"]
+        text = ("\n" if lines > 1 else "").join(rows)
+    escaped = text.replace("$", r"\$")
     return f" {escaped}" if escaped.startswith("_") else escaped
+
+
+def labels(names: Iterable[object], width: int = 24, lines: int = 2) -> list[str]:
+    """Return `label` of each name. Different names that would read alike get their place in the list."""
+    whole = [str(name) for name in names]
+    short = {name: label(name, width, lines) for name in whole}
+    counts = Counter(short.values())
+    return [
+        f"{short[name]} ({at})" if counts[short[name]] > 1 else short[name]
+        for at, name in enumerate(whole, 1)
+    ]

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import json
 import os
+import secrets
 import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from loopcheck.errors import InputError, Place
 
-LISTING = ".loopcheck.json"
+LISTING, DRAFT = ".loopcheck.json", ".loopcheck-draft-"
+Inputs = Iterable[Path | None]
 
 
 @contextmanager
@@ -21,28 +22,55 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        meant = Path(*(part for part in path.parts if not part.startswith(DRAFT)))
         remedy = "Check the path and the free space, close any program that has it open, and run again"
-        raise InputError(f"cannot write it: {str(error.strerror).lower()}", remedy, Place(path)) from None
+        cause = f"cannot write it: {str(error.strerror or error).lower()}"
+        raise InputError(cause, remedy, Place(meant)) from None
 
 
-def spare(targets: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))  # Path.resolve raises on a link to itself
+
+
+def _among(path: Path, others: Inputs) -> bool:
+    return path.exists() and any(each and each.exists() and path.samefile(each) for each in others)
+
+
+def spare(targets: Inputs, inputs: Inputs) -> None:
     """Refuse a target that is an input, under any spelling or through any link."""
-    read = [each for each in inputs if each and each.exists()]
+    read = list(inputs)
     for target in targets:
-        if target and target.resolve().exists() and any(target.resolve().samefile(each) for each in read):
+        if target and _among(_real(target), read):
             raise InputError("this would overwrite an input", "Name another file or folder", Place(target))
 
 
-def write_file(path: Path, content: str | bytes, inputs: Iterable[Path | None] = ()) -> None:
+def inside(folder: Path, name: str) -> bool:
+    """Say whether `name` lies below `folder`, by a way that has no link in it."""
+    path = _real(folder) / name
+    return _real(folder) in path.parents and _real(path) == path
+
+
+def _try_opening(path: Path) -> None:
+    """Fail now on a file that is read-only, or that a program such as Excel holds."""
+    with writing(path), suppress(FileNotFoundError):
+        path.open("r+b").close()
+
+
+def write_file(path: Path, content: str | bytes, inputs: Inputs = ()) -> None:
     """Write or replace one file; text is UTF-8. After a failure the old file is as it was."""
-    spare([path], inputs)
-    target = path.resolve()
-    draft = target.with_name(f".{os.getpid()}.loopcheck.tmp")
+    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
     with writing(path):
+        spare([path], inputs)
+        if path.exists() and not path.is_file():  # a pipe or a device is written to, never replaced
+            path.write_bytes(data)
+            return
+        _try_opening(path)
+        target = _real(path)
         target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(DRAFT + secrets.token_hex(4))
         try:
-            draft.write_bytes(content.encode("utf-8") if isinstance(content, str) else content)
-            with suppress(FileNotFoundError):
+            draft.write_bytes(data)
+            with suppress(OSError):
                 shutil.copymode(target, draft)
             draft.replace(target)
         finally:
@@ -51,33 +79,80 @@ def write_file(path: Path, content: str | bytes, inputs: Iterable[Path | None] =
 
 def _listed(folder: Path) -> dict[str, list[str]]:
     """Return the files that earlier runs listed as their own in `folder`, by owner."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        return dict(json.loads((folder / LISTING).read_bytes())["files"])
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        owners = json.loads((folder / LISTING).read_bytes())["files"].items()
+        return {owner: [name for name in names if inside(folder, name)] for owner, names in owners}
     return {}
 
 
+def claim(
+    folder: Path,
+    owner: str,
+    inputs: Inputs = (),
+    *,
+    names: Collection[str] = (),
+    released: Collection[str] = (),
+) -> set[str]:
+    """Return the files of `owner` in `folder`, or refuse if they or `names` cannot be written there.
+
+    `released` are the files that version 1.0 wrote, which kept no listing. They count if all are there.
+    """
+    with writing(folder):
+        listed = _listed(folder)
+        own = set(listed.pop(owner, ()))
+        if all((folder / name).is_file() for name in released):
+            own |= {name for name in released if inside(folder, name)}.difference(*listed.values())
+        own = {name for name in own if (folder / name).is_file()}
+        spare([folder / name for name in (*names, *own)], inputs)
+        for name in sorted({*names, LISTING} - own):
+            # Where letter case does not count, a new name may be an old file.
+            ours = name == LISTING or _among(folder / name, (folder / each for each in own))
+            if not inside(folder, name) or ((folder / name).exists() and not ours):
+                cause = f"'{name}' is here or behind a link, and no earlier run of {owner} wrote it"
+                raise InputError(cause, "Move it, or choose another folder", Place(folder))
+        for name in sorted({*own, *names}):
+            _try_opening(folder / name)
+    return own
+
+
 @contextmanager
-def write_folder(folder: Path, owner: str, inputs: Iterable[Path | None] = ()) -> Iterator[Path]:
+def write_folder(
+    folder: Path,
+    owner: str,
+    inputs: Inputs = (),
+    *,
+    names: Collection[str] = (),
+    released: Collection[str] = (),
+) -> Iterator[Path]:
     """Yield an empty draft folder, then move its files into `folder`.
 
-    They replace what the same `owner` listed there before. Any other file in their way stops all of it.
+    They replace what the same `owner` listed there before. Any other file in their way stops all of it,
+    and does so at once if it is among `names`.
     """
-    with writing(folder), tempfile.TemporaryDirectory() as name:
-        yield (draft := Path(name))
-        new = sorted(file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file())
-        listed = _listed(folder)
-        old = listed.get(owner, [])
-        spare([folder / each for each in (*new, *old)], inputs)
-        if taken := [each for each in new if each not in old and (folder / each).exists()]:
-            cause = f"'{taken[0]}' is here, and no earlier run of {owner} wrote it"
-            raise InputError(cause, "Move it, or choose another folder", Place(folder))
+    read, fresh = list(inputs), not os.path.lexists(folder)
+    claim(folder, owner, read, names=names, released=released)
+    draft = folder / (DRAFT + secrets.token_hex(4))
 
-        def note(names: Iterable[str]) -> None:
-            write_file(folder / LISTING, json.dumps({"files": listed | {owner: sorted(names)}}, indent=1))
+    def note(files: Iterable[str]) -> None:
+        write_file(
+            folder / LISTING, json.dumps({"files": _listed(folder) | {owner: sorted(files)}}, indent=1)
+        )
 
-        note({*old, *new})  # first, so that a run cut short leaves a folder that is still ours
-        for each in new:
-            write_file(folder / each, (draft / each).read_bytes())
-        for each in set(old) - set(new):
-            (folder / each).unlink(missing_ok=True)
-        note(new)
+    try:
+        with writing(folder):
+            draft.mkdir(parents=True)
+            yield draft
+            new = {file.relative_to(draft).as_posix() for file in draft.rglob("*") if file.is_file()}
+            old = claim(folder, owner, read, names=new, released=released)
+            note(old | new)  # first, so that a run cut short leaves a folder that is still ours
+            for name in old - new:
+                (folder / name).unlink(missing_ok=True)
+            for name in sorted(new):
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                (draft / name).replace(folder / name)
+            note(new)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        with suppress(OSError):
+            if fresh:
+                folder.rmdir()  # only if nothing was written

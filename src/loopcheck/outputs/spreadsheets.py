@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import io
 import re
 from collections.abc import Mapping
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from loopcheck.outputs.cells import is_formula, is_number
+from loopcheck.outputs.files import Inputs, write_file, writing
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _RUNS = re.compile(r"'*[=+\-@\t\r]")
 _PLAIN_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?")
+_HARMLESS = re.compile(r"[-+]+|[-+][0-9][0-9,.]* ?%?|'.*", re.DOTALL)
 _SHEET_ROWS = 1_048_575
 
 
@@ -24,14 +28,28 @@ def _defused(value: Any) -> Any:
     return text
 
 
-def write_csv(frame: pd.DataFrame, path: str | PathLike[str]) -> None:
-    """Write `frame` as UTF-8. Text that a spreadsheet would run gets an apostrophe in front."""
-    safe = frame.copy(deep=False)
+def _for_reading(value: Any) -> Any:
+    """Guard only what a spreadsheet would run. Brackets keep an expression's minus sign from the front."""
+    if is_formula(value):
+        text = str(value).replace("**", "^")
+        return text if _defused(text) == text else f"({text})"
+    return value if isinstance(value, str) and _HARMLESS.fullmatch(value) else _defused(value)
+
+
+def write_csv(
+    frame: pd.DataFrame, path: str | PathLike[str], inputs: Inputs = (), *, download: bool = False
+) -> None:
+    """Write `frame` as UTF-8. Text that a spreadsheet would run gets an apostrophe in front.
+
+    A `download` is for people: it has the byte-order mark by which Excel knows UTF-8.
+    """
+    safe, guard = frame.copy(deep=False), _for_reading if download else _defused
     for position, kind in enumerate(frame.dtypes):
         if kind.kind not in "biufmM":
             column = frame.iloc[:, position]
-            safe.isetitem(position, type(column)([_defused(each) for each in column], frame.index, object))
-    safe.to_csv(path, index=False, header=[_defused(str(name)) for name in frame], lineterminator="\n")
+            safe.isetitem(position, type(column)([guard(each) for each in column], frame.index, object))
+    text = safe.to_csv(index=False, header=[guard(str(name)) for name in frame], lineterminator="\n")
+    write_file(Path(path), text.encode("utf-8-sig" if download else "utf-8", "replace"), inputs)
 
 
 def _sheet_title(name: str, taken: list[str]) -> str:
@@ -58,12 +76,14 @@ def write_workbook(sheets: Mapping[str, pd.DataFrame], path: str | PathLike[str]
         text.data_type = "s"
         return text
 
-    book = Workbook(write_only=True)
-    for name, frame in sheets.items():
-        for first in range(0, max(len(frame), 1), _SHEET_ROWS):
-            sheet = book.create_sheet(_sheet_title(name, book.sheetnames))
-            sheet.freeze_panes = "A2"
-            sheet.append([cell(sheet, str(column)) for column in frame])
-            for row in frame.iloc[first : first + _SHEET_ROWS].itertuples(index=False):
-                sheet.append([cell(sheet, value) for value in row])
-    book.save(path)
+    book, content = Workbook(write_only=True), io.BytesIO()
+    with writing(Path(path)):  # openpyxl keeps each sheet in a temporary file
+        for name, frame in sheets.items():
+            for first in range(0, max(len(frame), 1), _SHEET_ROWS):
+                sheet = book.create_sheet(_sheet_title(name, book.sheetnames))
+                sheet.freeze_panes = "A2"
+                sheet.append([cell(sheet, str(column)) for column in frame])
+                for row in frame.iloc[first : first + _SHEET_ROWS].itertuples(index=False):
+                    sheet.append([cell(sheet, value) for value in row])
+        book.save(content)
+    write_file(Path(path), content.getvalue())

@@ -8,11 +8,18 @@ from IPython.display import display
 
 from loopcheck.errors import InputError
 from loopcheck.notebooks.recording import OUTPUTS, run_folder
+from loopcheck.outputs.files import write_file
 
 
 def emit(data: dict[str, Any], kind: str, **about: Any) -> None:
     """Display a bundle, noting for the page what it is."""
     display(data, raw=True, metadata={"loopcheck": {"kind": kind, **about}})
+
+
+def attach(name: str, content: str | bytes) -> None:
+    """Leave a further file beside the page of a run, such as `plan.json` or `outputs/analysis.tex`."""
+    if folder := run_folder():
+        write_file(folder / name, content)
 
 
 def stem(name: str) -> Path | None:
