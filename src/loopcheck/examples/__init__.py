@@ -1,10 +1,10 @@
 """Small commented models that run, for `loopcheck new`."""
 
-import shutil
 from pathlib import Path
 
 from loopcheck.errors import InputError, Place, unknown_name
 from loopcheck.home import BOOK_PARTS, files_under, shipped_book
+from loopcheck.outputs.files import write_file
 
 # Each kind's main file; a set of tables is the folder itself.
 MAIN = {
@@ -34,6 +34,5 @@ def write_example(kind: str, folder: Path) -> Path:
     if taken := next((target for target in copies if target.exists()), None):
         raise InputError("this file exists already", "Choose a new or empty folder", Place(taken))
     for target, file in copies.items():
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, target)
+        write_file(target, file.read_bytes())
     return folder / MAIN.get(kind, "")
