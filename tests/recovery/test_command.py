@@ -4,6 +4,7 @@ import openpyxl
 import pytest
 from click.testing import CliRunner
 
+import loopcheck
 from loopcheck.cli import main
 from loopcheck.examples import example
 from loopcheck.inputs.tabular.tables import Column, read_table
@@ -58,3 +59,28 @@ def test_a_report_keeps_names_as_text(folder):
     book = openpyxl.load_workbook(next((folder / "out").rglob("*.xlsx")))
     texts = {cell.value for sheet in book for row in sheet for cell in row if cell.data_type == "s"}
     assert {ONE, TWO, "=1+1", "NA"} <= texts
+
+
+def test_out_keeps_the_sources_of_a_siting_problem(tmp_path):
+    (own := tmp_path / "sources.csv").write_bytes(b"name,supply\nAlder,50\n")
+    assert run(example("recovery"), "--out", tmp_path).exit_code == 2
+    assert list(tmp_path.iterdir()) == [own]
+    assert own.read_bytes() == b"name,supply\nAlder,50\n"
+
+
+def test_a_folder_with_no_listing_can_be_run_again_unless_its_sources_were_edited(tmp_path):
+    for scale in (2, 3):
+        assert run(example("recovery"), "--out", tmp_path, "--scale", scale).exit_code == 0
+        (tmp_path / ".loopcheck.json").unlink()
+    edited = (tmp_path / "sources.csv").read_bytes().replace(b"Hilltop,", b"Hilltop,1")
+    (tmp_path / "sources.csv").write_bytes(edited)
+    assert run(example("recovery"), "--out", tmp_path).exit_code == 2
+    assert (tmp_path / "sources.csv").read_bytes() == edited
+
+
+def test_a_written_table_is_audited(tmp_path):
+    run(example("recovery"), "--out", tmp_path, "--to", "2024-05-31")
+    model = loopcheck.load(example("recovery"))
+    assert "broken" in set(model.audit(tmp_path / "by-farmer.csv")["verdict"])
+    same = model.with_parameters({"end": "2024-05-31"})
+    assert set(same.audit(tmp_path / "by-farmer.csv")["verdict"]) == {"holds"}

@@ -9,7 +9,8 @@ from loopcheck.anp.solving.priorities import Priorities, solve
 from loopcheck.anp.solving.sensitivity import sensitivity
 from loopcheck.anp.solving.weights import Weights, ahp
 from loopcheck.anp.stating.comparisons import Comparisons, read_comparisons, read_respondents
-from loopcheck.anp.stating.networks import Network, network, read_network
+from loopcheck.anp.stating.networks import DecisionNetwork as Network
+from loopcheck.anp.stating.networks import network, read_network
 from loopcheck.anp.stating.random_index import RANDOM_INDEX
 
 __all__ = [

@@ -3,17 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from loopcheck.anp.solving.perron import completed
 from loopcheck.anp.solving.priorities import Priorities
 from loopcheck.anp.solving.supermatrices import absorbing
 from loopcheck.anp.solving.weights import Weights
 from loopcheck.errors import InputError, unknown_name
+from loopcheck.inputs.tabular.tables import Column, read_table
 
 NUMERICAL = 1e-9
+COLUMNS = (
+    Column("name", aliases=("item", "node")),
+    Column("weight", "number", aliases=("priority",)),
+    Column("table", required=False),
+)
+
+
+def read_weights(path: str | PathLike[str], title: str) -> tuple[pd.Series, float]:
+    """Return the weights that a file gives for one table, and half a unit of their last decimal."""
+    frame = read_table(path, COLUMNS).frame
+    weights = frame[frame["table"].isin(["", title])].set_index("name")["weight"]
+    decimals = next((n for n in range(2, 10) if np.allclose(weights, weights.round(n), 0, 1e-13)), 10)
+    return weights, 0.5 * 10.0**-decimals
 
 
 def _vector(candidate: Any, names: Sequence[str] | None) -> np.ndarray:
@@ -36,8 +52,7 @@ def _vector(candidate: Any, names: Sequence[str] | None) -> np.ndarray:
 def _operator(model: Weights | Priorities) -> np.ndarray:
     """Return the matrix that leaves the model's weights as they are, but for their scale."""
     if isinstance(model, Weights):
-        missing = np.isnan(model.comparisons.matrix)
-        return np.where(missing, 0, model.comparisons.matrix) + np.diag(missing.sum(axis=1))
+        return completed(model.comparisons.matrix)
     weighted = absorbing(model.weighted.to_numpy(), model.sinks)
     if model.convention != "hierarchy":
         return weighted

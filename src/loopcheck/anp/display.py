@@ -1,10 +1,25 @@
 """Tables of judgments and consistency in the form that people read."""
 
 import math
+import re
+from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
-from loopcheck.anp.stating.random_index import CR_LIMIT
+from loopcheck.anp.solving.weights import Weights
+from loopcheck.inputs.parameters import normal_name
+
+
+def identifiers(labels: Iterable[str]) -> list[str]:
+    """Return labels as names that need no quotes: Old_quarry. Any that then repeat are numbered."""
+    names: dict[str, None] = {}
+    for label in labels:
+        name = stem = re.sub(r"[\W_]+", "_", normal_name(label)).strip("_")
+        count = 1
+        while name in names or (label and not name):
+            name = f"{stem}_{(count := count + 1)}"
+        names[name] = None
+    return list(names)
 
 
 def on_scale(value: float) -> str:
@@ -31,17 +46,10 @@ def readable(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
-def verdict(consistency: pd.DataFrame, random_index: str) -> str:
-    """Return a table of consistency in a sentence."""
-    ratios = consistency["cr"][consistency["items"].astype(float) > 2].astype(float)
-    if ratios.empty:
-        return "There is no matrix of three or more items, so no judgments can disagree."
-    worst = f"{'CR' if len(ratios) == 1 else 'The largest CR'} is {ratios.max():.3f} ({random_index})"
-    if ratios.max() < CR_LIMIT:
-        return f"{worst}, which is acceptable."
-    count = (
-        ""
-        if len(ratios) == 1
-        else f" It is 0.1 or more in {(ratios >= CR_LIMIT).sum()} of {len(ratios)} matrices."
-    )
-    return f"{worst}, so some judgments should be reconsidered.{count}"
+def verdict(matrices: Sequence[Weights]) -> str:
+    """Say in a sentence how inconsistent some matrices are."""
+    worst, broken = max(matrices, key=lambda one: one.cr), sum(not one.consistent for one in matrices)
+    count = f" It is 0.1 or more in {broken} of {len(matrices)} matrices." * (len(matrices) > 1)
+    subject = "The largest CR" if count else "CR"
+    ratio = f"{worst.cr:.3f} ({worst.random_index})"
+    return f"{subject} is {ratio}, so some judgments should be reconsidered.{count}"

@@ -20,7 +20,7 @@ MOST_BARS, MOST_BOXES, MOST_LINES = 40, 12, 8
 def _short(name: str, width: int = 28) -> str:
     from loopcheck.style import label
 
-    return label(name if len(name) <= width else f"{name[: width - 1]}…")
+    return label(name, width, lines=1)
 
 
 def plot_priorities(result: Weights | Priorities, ax: Axes | None = None) -> Axes:
@@ -41,7 +41,7 @@ def plot_priorities(result: Weights | Priorities, ax: Axes | None = None) -> Axe
                 ax.barh(rows.index, rows["priority"], color=colour, label=_short(cluster))
     else:
         ax.barh(shown.index, shown["priority"], color=style.SKY)
-    ends, names = shown["priority"].to_numpy(), [_short(name) for name in shown["node"]]
+    ends, names = shown["priority"].to_numpy(), style.labels(shown["node"], 28, 1)
     if isinstance(result, Weights) and result.respondents:
         names = [f"{name} ({value:.3f})" for name, value in zip(names, ends, strict=True)]
         for count, one in enumerate(filter(None, result.respondents.values())):
@@ -65,7 +65,7 @@ def plot_supermatrix(matrix: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
     ax = style.axes(ax, size=(6.8, 5.6))
     image = ax.imshow(np.ma.masked_equal(matrix.to_numpy(), 0), cmap=style.SHADES, vmin=0)
-    names = [_short(name) for name in matrix.index] if len(matrix) <= 30 else []
+    names = style.labels(matrix.index, 28, 1) if len(matrix) <= 30 else []
     ax.set_xticks(range(len(names)), names, rotation=55, ha="right", rotation_mode="anchor", size=8)
     ax.set_yticks(range(len(names)), names, size=8)
     ax.set(xlabel="With respect to", ylabel="Priority of")

@@ -1,72 +1,15 @@
 """`loopcheck recovery`."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from loopcheck.cli.common import (
-    FOLDER,
-    encoding_option,
-    json_option,
-    parameter_option,
-    print_json,
-    print_table,
-    progress,
-    report_option,
-    say,
-)
-from loopcheck.errors import InputError, Place
+from loopcheck.cli.answering import answer
+from loopcheck.cli.common import FOLDER, encoding_option, json_option, parameter_option, report_option
 from loopcheck.inputs.parameters import number, override
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from loopcheck.recovery import Assessment
-
-SHOWN = 30
-
-
-def _share(value: Any) -> float:
-    text = str(value).strip()
-    return number(text[:-1]) / 100 if text.endswith("%") else number(value)
-
-
-def _write_sources(frame: pd.DataFrame, target: Path) -> None:
-    from loopcheck.inputs.tabular.cells import key
-    from loopcheck.outputs import write_csv
-    from loopcheck.recovery.registers import COLUMNS
-
-    if target.suffix.lower() != ".csv" or key(target.stem) in COLUMNS:
-        cause = "the sources go in a CSV file that is not one of the register's"
-        raise InputError(cause, "Name it sources.csv", Place(target))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    write_csv(frame, target)
-
-
-def _write_tables(result: Assessment, out: Path) -> None:
-    from loopcheck.outputs import write_csv
-
-    out.mkdir(parents=True, exist_ok=True)
-    tables = {"by-farmer": result.farmers, "by-dealer": result.dealers, "by-area": result.areas}
-    for name, frame in (tables | {"flags": result.flags}).items():
-        write_csv(frame, out / f"{name}.csv")
-
-
-def _print(result: Assessment) -> None:
-    say(f"{result.summary()}\n")
-    tables = {
-        f"Farmers under {result.threshold * 100:g}%": result.under,
-        "Dealers": result.dealers,
-        "Areas": result.areas,
-        "Flagged rows": result.flags,
-    }
-    for title, frame in tables.items():
-        if len(frame):
-            cut = f" (the first {SHOWN} of {len(frame):,}; --out writes all)" if len(frame) > SHOWN else ""
-            print_table(frame.head(SHOWN), title + cut)
+from loopcheck.notebooks.request import Request
+from loopcheck.progress import watched
 
 
 @click.command()
@@ -106,27 +49,14 @@ def command(
     PATH is a folder or workbook with the tables purchases and returns, and optionally stock and farmers.
     The parameters for -p are threshold, start and end.
     """
-    from loopcheck import recovery
+    from loopcheck.recovery.writing import check_targets, write_tables
 
     rule = override({name: options[name] for name in ("threshold", "start", "end")}, parameters)
-    rule["threshold"] = _share(rule["threshold"])
-    reading = {name: options[name] for name in ("encoding", "dates")}
     supply = {"basis": options["basis"], "scale": number(options["scale"])}
-    with progress("Reading the register"):
-        result = recovery.assess(recovery.read_register(path, **reading), **rule)
-    sources = result.sources(**supply)
-    if options["sources"]:
-        _write_sources(sources, options["sources"])
-    if options["out"]:
-        _write_tables(result, options["out"])
-        _write_sources(sources, options["out"] / "sources.csv")
-    if as_json:
-        print_json(result.to_dict() | {"sources": sources.to_dict("records")})
-    else:
-        _print(result)
-    if report:
-        from loopcheck.notebooks.report import write_report
-
-        texts = {name: str(value or "") for name, value in (rule | reading).items() if name != "threshold"}
-        settings = {"path": str(path.resolve()), "threshold": rule["threshold"], **texts, **supply}
-        click.echo(f"Report: {write_report('recovery', settings, report)}", err=True)
+    request = Request("recovery", path, rule, supply, {name: options[name] for name in ("encoding", "dates")})
+    with watched("Reading the register"):
+        model: Any = request.model()
+        check_targets(options["sources"], options["out"], model.files)
+        result = model.solve(**supply)
+        write_tables(result, options["sources"], options["out"], model.files)
+    answer(request, as_json, report, (model, result))

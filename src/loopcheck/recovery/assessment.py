@@ -17,6 +17,8 @@ from loopcheck.recovery.balances import accounts, overdrawn
 from loopcheck.recovery.registers import Register
 
 BASES = ("returned", "bought")
+SLACK = 1e-10  # so that a rate exactly on the threshold passes
+SHOWN = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,10 @@ class Assessment:
         The period, with both ends included.
     stock_checked : bool
         Whether the register had a table of stock.
+    supply : pandas.DataFrame or None
+        The `sources` that were asked for, if not the default ones.
+    notes : tuple of str
+        What was left out or assumed.
     """
 
     farmers: pd.DataFrame
@@ -46,6 +52,10 @@ class Assessment:
     start: dt.date | None
     end: dt.date | None
     stock_checked: bool
+    supply: pd.DataFrame | None = None
+    notes: tuple[str, ...] = ()
+    status = "assessed"
+    failure = None
 
     @property
     def under(self) -> pd.DataFrame:
@@ -57,6 +67,17 @@ class Assessment:
         """The whole register's `bought`, `returned`, `credited` and `rate`."""
         sums = {name: float(self.farmers[name].sum()) for name in ("bought", "returned", "credited")}
         return sums | {"rate": sums["credited"] / sums["bought"] if sums["bought"] else math.nan}
+
+    @property
+    def outcomes(self) -> dict[str, float]:
+        """The totals, the `shortfall`, and the counts of farmers, dealers and areas under and of `flags`."""
+        groups = {"farmers": self.farmers, "dealers": self.dealers, "areas": self.areas}
+        counts = {f"{name}_under": int(frame["under"].sum()) for name, frame in groups.items()}
+        return (
+            self.totals
+            | counts
+            | {"shortfall": float(self.farmers["shortfall"].sum()), "flags": len(self.flags)}
+        )
 
     def sources(self, basis: str = "returned", scale: float = 1.0) -> pd.DataFrame:
         """Return the totals by area as the `sources` table (`name`, `supply`) of a siting problem.
@@ -91,6 +112,20 @@ class Assessment:
             f"Returns beyond purchases: {counts.get('returns', 0):,}. Sales beyond stock: {sales}."
         )
 
+    headline = summary
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return `under`, `dealers`, `areas`, `flags`, `farmers` and `sources`."""
+        tables = {
+            name: getattr(self, name).copy() for name in ("under", "dealers", "areas", "flags", "farmers")
+        }
+        tables["sources"] = self.sources() if self.supply is None else self.supply.copy()
+        for name, frame in tables.items():
+            frame.attrs["rows"] = 0 if name in ("farmers", "sources") else SHOWN
+        tables["under"].attrs["title"] = f"Farmers under {self.threshold * 100:g}%"
+        tables["flags"].attrs["title"] = "Flagged rows"
+        return tables
+
     def to_frame(self) -> pd.DataFrame:
         """Return `farmers`."""
         return self.farmers
@@ -98,11 +133,10 @@ class Assessment:
     def to_dict(self) -> dict[str, Any]:
         """Return what ``loopcheck recovery --json`` prints."""
         period = {name: day and day.isoformat() for name, day in (("start", self.start), ("end", self.end))}
-        tables = {
-            name: getattr(self, name).to_dict("records") for name in ("farmers", "dealers", "areas", "flags")
-        }
+        tables = {name: frame.to_dict("records") for name, frame in self.tables().items() if name != "under"}
+        tables |= {"under": self.under["farmer"].tolist(), "status": self.status, "notes": list(self.notes)}
         settings = {"threshold": self.threshold, **period, "stock_checked": self.stock_checked}
-        return settings | self.totals | {"under": self.under["farmer"].tolist()} | tables
+        return settings | self.totals | tables
 
     def __repr__(self) -> str:
         return self.summary()
@@ -119,6 +153,16 @@ def _day(value: Any, what: str) -> dt.date | None:
         raise InputError(
             f"the period's {what}, '{value}', is not a clear date", "Write it as 2024-01-31"
         ) from None
+
+
+def checked_rule(threshold: float, start: Any, end: Any) -> tuple[dt.date | None, dt.date | None]:
+    """Check the required share and the period, and return the period's first and last day."""
+    if not 0 <= threshold <= 1:
+        raise InputError(f"the threshold {threshold:g} is not between 0 and 1", "Write 90% as 0.9")
+    start, end = _day(start, "start"), _day(end, "end")
+    if start and end and start > end:
+        raise InputError(f"the period starts on {start}, after its end on {end}", "Swap the dates")
+    return start, end
 
 
 def _within(table: Table, start: dt.date | None, end: dt.date | None) -> np.ndarray:
@@ -148,7 +192,7 @@ def _sums(codes: Any, amounts: Any, size: int) -> np.ndarray:
 
 def _rated(frame: pd.DataFrame, base: str, threshold: float) -> pd.DataFrame:
     rate = frame["credited"] / frame[base].where(frame[base] > 0)
-    under = rate < threshold - 1e-10
+    under = rate < threshold - SLACK
     shortfall = (threshold * frame[base] - frame["credited"]).where(under, 0.0)
     frame = frame.assign(rate=rate, under=under, shortfall=shortfall)
     return frame.sort_values(
@@ -171,11 +215,7 @@ def assess(register: Register, threshold: float = 0.9, start: Any = None, end: A
     start, end : date or str, optional
         The first and last day. Earlier rows still count towards stock and what a farmer holds.
     """
-    if not 0 <= threshold <= 1:
-        raise InputError(f"the threshold {threshold:g} is not between 0 and 1", "Write 90% as 0.9")
-    start, end = _day(start, "start"), _day(end, "end")
-    if start and end and start > end:
-        raise InputError(f"the period starts on {start}, after its end on {end}", "Swap the dates")
+    start, end = checked_rule(threshold, start, end)
     tables = register.tables
     purchases, returns = tables["purchases"].frame, tables["returns"].frame
     buying, returning = _within(tables["purchases"], start, end), _within(tables["returns"], start, end)

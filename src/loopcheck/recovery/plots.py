@@ -40,7 +40,7 @@ def plot_rates(result: Assessment, by: str = "area", ax: Axes | None = None) -> 
             ax.barh(rows.index, 100 * rows["rate"], color=colour, label=name)
     for row, rate in shown["rate"].items():
         ax.text(1, row, f"{rate:.1%}", va="center", size=9)
-    ax.set_yticks(shown.index, [style.label(name[:30]) for name in shown[by]])
+    ax.set_yticks(shown.index, style.labels(shown[by], 30, 1))
     ax.set(xlim=(0, 101), ylim=(max(len(shown), 1) - 0.4, -0.6))
     return _finish(ax, result.threshold)
 

@@ -31,14 +31,17 @@ def perron(matrix: np.ndarray, start: np.ndarray | None = None) -> tuple[float, 
     raise SolveError("The eigenvector did not converge: the entries span too many orders of magnitude.")
 
 
-def priority_vector(judged: np.ndarray, start: np.ndarray | None = None) -> tuple[float, np.ndarray]:
-    """Return lambda_max and the weights of a comparison matrix in which NaN is a pair not judged.
-
-    Harker's method: such a pair is taken to be the ratio of the weights that result.
-    """
+def completed(judged: np.ndarray) -> np.ndarray:
+    """Return Harker's matrix, in which a pair not judged (NaN) acts as the ratio of the final weights."""
     missing = np.isnan(judged)
+    return np.where(missing, 0, judged) + np.diag(missing.sum(axis=1))
+
+
+def priority_vector(judged: np.ndarray, start: np.ndarray | None = None) -> tuple[float, np.ndarray]:
+    """Return lambda_max and the weights of a comparison matrix in which NaN is a pair not judged."""
     if start is None:  # the least-squares fit to the logarithms is close, and exact if consistent
-        laplacian = np.diag((~missing).sum(axis=1)) - ~missing
+        known = ~np.isnan(judged)
+        laplacian = np.diag(known.sum(axis=1)) - known
         fit = np.linalg.solve(laplacian + 1.0, np.nansum(np.log(judged), axis=1))
         start = np.exp(fit - fit.max())
-    return perron(np.where(missing, 0, judged) + np.diag(missing.sum(axis=1)), start)
+    return perron(completed(judged), start)

@@ -22,7 +22,7 @@ from loopcheck.anp.solving.weights import (
     weigh,
 )
 from loopcheck.anp.stating.comparisons import as_square
-from loopcheck.anp.stating.networks import Network, from_supermatrix
+from loopcheck.anp.stating.networks import DecisionNetwork, from_supermatrix
 from loopcheck.anp.stating.random_index import DEFAULT_TABLE, look_up
 from loopcheck.errors import InputError, unknown_name
 
@@ -36,7 +36,7 @@ class Priorities:
 
     Attributes
     ----------
-    network : Network
+    network : DecisionNetwork
     vector : numpy.ndarray
         The limit priorities, in the order of the nodes. They sum to 1.
     local : mapping
@@ -46,7 +46,7 @@ class Priorities:
         The options of `solve`.
     """
 
-    network: Network
+    network: DecisionNetwork
     vector: np.ndarray
     local: dict[tuple[str, str], Weights]
     random_index: str
@@ -145,7 +145,7 @@ class Priorities:
         return frame
 
     def to_dict(self) -> dict[str, Any]:
-        """Return what ``loopcheck anp --json`` prints."""
+        """Return its part of what ``loopcheck anp --json`` prints."""
         keys = ("priorities", "by_cluster", "convention", "explanation", "random_index", "equally_weighted")
         lists = {"consistency": self._rows(consistency_rows), "advice": self._rows(advice_rows)}
         return {key: getattr(self, key) for key in keys} | lists
@@ -159,7 +159,9 @@ class Priorities:
         )
 
 
-def solve(network: Network | Any, *, random_index: str = DEFAULT_TABLE, sinks: str = "perron") -> Priorities:
+def solve(
+    network: DecisionNetwork | Any, *, random_index: str = DEFAULT_TABLE, sinks: str = "perron"
+) -> Priorities:
     """Return a network's limit priorities, lim W^r where that exists.
 
     Each comparison matrix gives local priorities. These fill the unweighted supermatrix, and the
@@ -167,7 +169,7 @@ def solve(network: Network | Any, *, random_index: str = DEFAULT_TABLE, sinks: s
 
     Parameters
     ----------
-    network : Network, DataFrame or array
+    network : DecisionNetwork, DataFrame or array
         A network, or a weighted supermatrix whose column j holds the priorities with respect to j.
     random_index : {"saaty-2005", "saaty-1980"}
     sinks : {"perron", "absorb"}
@@ -176,7 +178,7 @@ def solve(network: Network | Any, *, random_index: str = DEFAULT_TABLE, sinks: s
     look_up(1, random_index)
     if sinks not in SINKS:
         raise unknown_name("treatment of sinks", sinks, SINKS)
-    if not isinstance(network, Network):
+    if not isinstance(network, DecisionNetwork):
         network = from_supermatrix(as_square(network))
     local = {
         (b.with_respect_to, b.cluster): weigh(b.pooled, b.respondents, random_index) for b in network.blocks

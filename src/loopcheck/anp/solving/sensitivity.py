@@ -20,7 +20,9 @@ from loopcheck.anp.solving.repairs import scale_end
 from loopcheck.anp.solving.supermatrices import absorbing, assemble
 from loopcheck.anp.solving.weights import Weights, ranks
 from loopcheck.anp.stating.comparisons import Comparisons
-from loopcheck.errors import InputError, unknown_name
+from loopcheck.anp.stating.networks import DecisionNetwork
+from loopcheck.errors import InputError
+from loopcheck.progress import tell
 
 MAX_WORK = 400_000  # judgments times items
 STEP = math.log(1.25)
@@ -56,11 +58,8 @@ def _watched(result: Weights | Priorities, among: str | None) -> tuple[tuple[str
     names = result.comparisons.items if isinstance(result, Weights) else result.network.nodes
     if among is None:
         return names, np.arange(len(names))
-    clusters = {} if isinstance(result, Weights) else result.network.clusters
-    for cluster, nodes in clusters.items():
-        if cluster.casefold() == among.casefold():
-            return names, np.array([names.index(node) for node in nodes])
-    raise unknown_name("cluster", among, clusters)
+    network = DecisionNetwork(names) if isinstance(result, Weights) else result.network
+    return names, np.array([names.index(node) for node in network.clusters[network.cluster_named(among)]])
 
 
 def _neighbours(vector: np.ndarray, watched: np.ndarray, top: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -138,7 +137,8 @@ def sensitivity(
         raise InputError(cause, f"Their product may be at most {MAX_WORK:,}")
     pairs = _neighbours(result.vector, watched, top)
     rows: list[tuple[Any, ...]] = []
-    for matrix, i, j in judgments if len(pairs[0]) else ():
+    for count, (matrix, i, j) in enumerate(judgments if len(pairs[0]) else (), 1):
+        tell(f"Moving judgment {count:,} of {len(judgments):,}")
         within = math.log(rows[most - 1][-3]) if most and len(rows) >= most else math.inf
         if found := _tipping_point(matrix, i, j, pairs, within):
             (shift, pair), comparisons = found, matrix.weights.comparisons

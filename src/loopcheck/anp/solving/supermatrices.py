@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from loopcheck.anp.stating.judgments import Block
-from loopcheck.anp.stating.networks import Network
+from loopcheck.anp.stating.networks import DecisionNetwork
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Supermatrices:
         matrix[[at[item] for item in block.pooled.items], at[block.with_respect_to]] = vector
 
 
-def assemble(network: Network, vectors: Sequence[np.ndarray]) -> Supermatrices:
+def assemble(network: DecisionNetwork, vectors: Sequence[np.ndarray]) -> Supermatrices:
     """Place each block's vector. Where no row weighs the clusters that one links to, they count equally."""
     nodes = {name: at for at, name in enumerate(network.nodes)}
     clusters = {name: at for at, name in enumerate(network.clusters)}

@@ -106,7 +106,7 @@ class Weights:
         return pd.DataFrame({"item": items, "weight": self.vector, "rank": ranks(self.vector)})
 
     def to_dict(self) -> dict[str, Any]:
-        """Return what ``loopcheck ahp --json`` prints."""
+        """Return its part of what ``loopcheck ahp --json`` prints."""
         keys = ("weights", "lambda_max", "ci", "cr", "random_index", "consistent")
         return {key: getattr(self, key) for key in keys} | {
             "missing": self.comparisons.missing,

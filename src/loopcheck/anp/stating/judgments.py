@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -35,6 +35,16 @@ class Block:
     pooled: Comparisons
     respondents: Mapping[str, Comparisons]
     place: Place
+
+    def changed(self, i: int, j: int, value: float) -> Block:
+        """Return this with one pooled judgment replaced. Each respondent's moves by the same factor."""
+        pair, factor = (self.pooled.items[i], self.pooled.items[j]), value / self.pooled.matrix[i, j]
+        each = dict(self.respondents)
+        for name, one in each.items():
+            if set(pair) <= set(one.items):
+                a, b = map(one.items.index, pair)
+                each[name] = one.changed(a, b, one.matrix[a, b] * factor)
+        return replace(self, pooled=self.pooled.changed(i, j, value), respondents=each)
 
 
 @dataclass

@@ -30,7 +30,7 @@ JUDGMENTS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class DecisionNetwork:
     """A checked model, as `network` and `read_network` return it.
 
     Attributes
@@ -42,12 +42,15 @@ class Network:
         The comparison matrices. Each has `with_respect_to`, `cluster` and `pooled`, a `Comparisons`.
     supermatrix : numpy.ndarray or None
         The weighted supermatrix, if that was given in place of judgments.
+    files : tuple of Path
+        What it was read from.
     """
 
     nodes: tuple[str, ...]
     cluster_of: Mapping[str, str] = field(default_factory=dict)
     blocks: tuple[Block, ...] = field(default=(), repr=False)
     supermatrix: np.ndarray | None = field(default=None, repr=False)
+    files: tuple[Path, ...] = field(default=(), repr=False)
 
     @property
     def clusters(self) -> dict[str, list[str]]:
@@ -56,6 +59,17 @@ class Network:
         for node, cluster in self.cluster_of.items():
             members.setdefault(cluster, []).append(node)
         return members
+
+    def cluster_named(self, name: str) -> str:
+        """Return a cluster's name, given in any letter case."""
+        for cluster in self.clusters:
+            if folded(cluster) == folded(name):
+                return cluster
+        raise unknown_name("cluster", name, self.clusters)
+
+
+def _files(*tables: Table | Square | None) -> tuple[Path, ...]:
+    return tuple(dict.fromkeys(Path(table.source.file) for table in tables if table and table.source.file))
 
 
 def _cluster_of(nodes: Table) -> dict[str, str]:
@@ -69,7 +83,7 @@ def _cluster_of(nodes: Table) -> dict[str, str]:
     return dict(zip(nodes.frame["name"], clusters, strict=True))
 
 
-def _from_tables(nodes: Table, judgments: Table) -> Network:
+def _from_tables(nodes: Table, judgments: Table) -> DecisionNetwork:
     cluster_of = _cluster_of(nodes)
     if judgments.frame.empty:
         raise InputError("there are no judgments", "Add a row for each comparison", judgments.place())
@@ -90,10 +104,10 @@ def _from_tables(nodes: Table, judgments: Table) -> Network:
             raise InputError(
                 cause, f"Add a row that compares '{block.cluster}' with one of them", block.place
             )
-    return Network(tuple(cluster_of), cluster_of, blocks)
+    return DecisionNetwork(tuple(cluster_of), cluster_of, blocks, files=_files(nodes, judgments))
 
 
-def from_supermatrix(square: Square, nodes: Table | None = None) -> Network:
+def from_supermatrix(square: Square, nodes: Table | None = None) -> DecisionNetwork:
     """Check a weighted supermatrix, and take the rounding out of its columns' sums."""
     values = np.where(np.isnan(square.values), 0, square.values)
     for i, j in np.argwhere(values < 0).tolist():
@@ -116,10 +130,12 @@ def from_supermatrix(square: Square, nodes: Table | None = None) -> Network:
         if name not in cluster_of:
             raise unknown_name("node", name, cluster_of, square.place(i))
     cluster_of = {name: cluster_of[name] for name in square.rows if name in cluster_of}
-    return Network(square.rows, cluster_of, (), values / np.where(sums, sums, 1))
+    return DecisionNetwork(
+        square.rows, cluster_of, (), values / np.where(sums, sums, 1), _files(square, nodes)
+    )
 
 
-def network(nodes: Mapping[str, Sequence[str]] | pd.DataFrame, judgments: Any) -> Network:
+def network(nodes: Mapping[str, Sequence[str]] | pd.DataFrame, judgments: Any) -> DecisionNetwork:
     """Build a network in Python, with the checks that a file gets.
 
     Parameters
@@ -136,7 +152,7 @@ def network(nodes: Mapping[str, Sequence[str]] | pd.DataFrame, judgments: Any) -
     return _from_tables(table_of(nodes, NODES, "nodes"), table_of(judgments, JUDGMENTS, "judgments"))
 
 
-def read_network(path: str | PathLike[str], encoding: str = "utf-8") -> Network:
+def read_network(path: str | PathLike[str], encoding: str = "utf-8") -> DecisionNetwork:
     """Read the tables `nodes` and `judgments`, or a square weighted supermatrix.
 
     A set of tables may hold a `supermatrix` in place of `judgments`, so that `nodes` gives it clusters.
