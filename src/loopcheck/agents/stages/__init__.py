@@ -1,0 +1,1 @@
+"""Games in which some agents move first, and the closed forms of small models."""
