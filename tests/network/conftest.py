@@ -26,7 +26,7 @@ functions:
 
 @pytest.fixture
 def paper_file(tmp_path):
-    (tmp_path / "network.yml").write_text(PAPER)
+    (tmp_path / "network.yml").write_text(PAPER, encoding="utf-8")
     return tmp_path / "network.yml"
 
 

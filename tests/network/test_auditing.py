@@ -55,7 +55,7 @@ def test_a_value_outside_its_bounds(paper):
 
 def test_a_file_with_single_members(paper, tmp_path):
     rows = "variable,i,j,value\nq_ms_r,,,6.6298\nq_md,1,,5.1135\nq_md,2,1,7.0\nq_md,2,2,7.0\n"
-    (tmp_path / "t.csv").write_text(rows)
+    (tmp_path / "t.csv").write_text(rows, encoding="utf-8")
     found = broken(network.audit(paper, tmp_path / "t.csv"))
     assert found[["variable", "members"]].values.tolist() == [["lambda2", "1"]]
 
@@ -72,6 +72,6 @@ def test_a_file_with_single_members(paper, tmp_path):
     ],
 )
 def test_mistakes_in_a_table(paper, tmp_path, row, message):
-    (tmp_path / "t.csv").write_text(f"variable,i,j,value\n{row}\n")
+    (tmp_path / "t.csv").write_text(f"variable,i,j,value\n{row}\n", encoding="utf-8")
     with pytest.raises(InputError, match=message):
         network.audit(paper, tmp_path / "t.csv")

@@ -11,7 +11,7 @@ from loopcheck import network
 from loopcheck.cli import main
 from loopcheck.errors import InputError, SolveError
 from loopcheck.examples import example
-from loopcheck.network.sweeper import Sweeper
+from loopcheck.kinds import load
 
 PAIR = """\
 model: complementarity
@@ -27,8 +27,8 @@ def run(*words):
 
 
 def edit(path, old, new):
-    assert old in path.read_text()
-    path.write_text(path.read_text().replace(old, new))
+    assert old in path.read_text("utf-8")
+    path.write_text(path.read_text("utf-8").replace(old, new), encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -91,17 +91,40 @@ def test_the_example_prints_tables_and_latex(tmp_path):
     result = run(example("equilibrium"), "--budget", 50, "--aim", "returns", "--latex", tmp_path / "c.tex")
     assert result.exit_code == 0
     assert all(word in result.stdout for word in ("Best subsidies", "Manufacturers", "Not unique: q_ms_n"))
-    assert r"\lambda_{5}" in (tmp_path / "c.tex").read_text()
+    assert r"\lambda_{5}" in (tmp_path / "c.tex").read_text("utf-8")
+
+
+@pytest.mark.parametrize("target", ["network.yml", "alpha.csv", "table.csv", "other/../network.yml"])
+def test_latex_is_never_written_over_an_input(paper_file, tmp_path, target):
+    edit(paper_file, "alpha: 0.5", "alpha: alpha.csv")
+    (tmp_path / "other").mkdir()
+    (tmp_path / "alpha.csv").write_text("1\n2\n", encoding="utf-8")
+    (tmp_path / "table.csv").write_text("variable,value\nq_md,5.1\n", encoding="utf-8")
+    before = (tmp_path / target).read_bytes()
+    result = run(paper_file, "--audit", tmp_path / "table.csv", "--latex", tmp_path / target)
+    assert (result.exit_code, (tmp_path / target).read_bytes()) == (2, before)
+    assert "overwrite an input" in result.stderr
+
+
+def test_members_are_named_and_a_file_is_audited_through_the_interface(paper_file, tmp_path):
+    model = load(paper_file).with_parameters({"theta": 9})
+    result = model.solve()
+    assert result.members["q_md[2,1]"] == pytest.approx(10.027137)
+    assert result.members["manufacturer_profit[2]"] == pytest.approx(719.7585)
+    assert ("q_ms_n[1,2]" in result.not_unique, "q_md[2,1]" in result.not_unique) == (True, False)
+    (tmp_path / "t.csv").write_text("variable,value\nq_ms_r,6.6298\nq_md,5.1135\n", encoding="utf-8")
+    broken = model.audit(tmp_path / "t.csv").query("verdict == 'broken'")
+    assert {"lambda2[1]", "lambda2[2]"} <= set(broken["where"])
 
 
 def test_the_audit_exits_1_when_something_is_broken(paper_file, tmp_path):
-    (tmp_path / "t.csv").write_text("variable,value\nq_ms_r,6.6298\nq_md,5.1135\n")
+    (tmp_path / "t.csv").write_text("variable,value\nq_ms_r,6.6298\nq_md,5.1135\n", encoding="utf-8")
     result = run(paper_file, "--audit", tmp_path / "t.csv")
     assert (result.exit_code, result.stdout.count("lambda2")) == (1, 2)
 
 
 def test_a_complementarity_file(tmp_path):
-    (tmp_path / "p.yml").write_text(PAIR)
+    (tmp_path / "p.yml").write_text(PAIR, encoding="utf-8")
     found = json.loads(run(tmp_path / "p.yml", "--json", "-p", "a", 4).stdout)
     assert found["solution"] == pytest.approx({"x": 0.5, "status": 0.5})
     assert run(tmp_path / "p.yml", "-p", "a", -1).exit_code == 1
@@ -122,12 +145,12 @@ def test_the_command_imports_only_what_it_needs(benchmark, tmp_path):
 
 def test_a_sweep_goes_on_past_failed_points(paper_file, tmp_path):
     points = [{"beta_m": 9}, {"alpha": -1}, {"theta": 9}, {"reading": "printed-bounded"}, {}]
-    first, failed, *others = Sweeper(paper_file)(points)
+    first, failed, *others = load(paper_file).outcomes_at(points)
     assert (first["q_md"], type(failed)) == (pytest.approx(11.031691), InputError)
     assert [(row["e"], row["monotone"]) for row in others] == [(1, False), (1, True), (0, True)]
-    (tmp_path / "p.yml").write_text(PAIR)
-    good, lost = Sweeper(tmp_path / "p.yml")([{"a": 2}, {"a": 0}])
-    assert (good, type(lost)) == (pytest.approx({"x": 1, "status_value": 1}), SolveError)
+    (tmp_path / "p.yml").write_text(PAIR, encoding="utf-8")
+    good, lost = load(tmp_path / "p.yml").outcomes_at([{"a": 2}, {"a": 0}])
+    assert (good, type(lost)) == (pytest.approx({"x": 1, "status": 1}), SolveError)
 
 
 @pytest.mark.parametrize(("size", "links"), [((2, 3, 4), 44), ((2, 3, 9), 5)])

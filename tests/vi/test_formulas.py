@@ -19,7 +19,7 @@ def solved(variables, **parameters):
 
 
 def test_a_file_with_an_override(tmp_path):
-    (tmp_path / "p.yml").write_text(FILE)
+    (tmp_path / "p.yml").write_text(FILE, encoding="utf-8")
     assert vi.solve(vi.load(tmp_path / "p.yml").problem()).solution == pytest.approx({"x": 2, "y": 0})
     changed = vi.load(tmp_path / "p.yml", {"a": 3}).problem()
     assert vi.solve(changed).solution == pytest.approx({"x": 1.4, "y": 0.2})
@@ -63,7 +63,7 @@ def test_many_variables_take_the_sparse_path():
     ],
 )
 def test_mistakes_are_placed(tmp_path, old, new, message):
-    (tmp_path / "p.yml").write_text(FILE.replace(old, new))
+    (tmp_path / "p.yml").write_text(FILE.replace(old, new), encoding="utf-8")
     with pytest.raises(InputError, match=message):
         vi.load(tmp_path / "p.yml").problem()
 

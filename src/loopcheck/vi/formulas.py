@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import numpy as np
 import pydantic
 import sympy
 
-from loopcheck.errors import InputError, Place
+from loopcheck.errors import InputError, LoopcheckError, Place
+from loopcheck.inputs.compiling import compiled
 from loopcheck.inputs.documents import Schema, read_document, validate
 from loopcheck.inputs.formulas import check_name, parse_formula, substitute
 from loopcheck.inputs.parameters import number, override
+from loopcheck.interface import Outcomes
 from loopcheck.vi.problem import Array, Problem
+from loopcheck.vi.solution import Solution, audited
+from loopcheck.vi.solver import solve
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MAX_VARIABLES = 5000
 MAX_DENSE = 200
@@ -54,6 +61,7 @@ class Complementarity:
     parameters: Mapping[str, float]
     files: tuple[Path, ...] = ()
     places: Mapping[str, Place] = field(default_factory=dict, repr=False)
+    batch: ClassVar[int] = 200  # points of a sweep
 
     def with_parameters(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Complementarity:
         """Return this model with other values for some parameters."""
@@ -81,6 +89,27 @@ class Complementarity:
             return matrix
 
         return Problem(lambda x: function(x, values), start, lower, upper, jacobian=jacobian, names=names)
+
+    def solve(self, method: str = "newton", **options: Any) -> Solution:
+        """Solve it, with the options of `loopcheck.vi.solve`."""
+        return solve(self.problem(), method, **options)
+
+    def outcomes_at(self, points: Sequence[Mapping[str, Any]]) -> Iterator[Outcomes | LoopcheckError]:
+        """Yield the solution at each point, started from the one before; or why there is none."""
+        last = None
+        for point in points:
+            try:
+                found = self.with_parameters(point).solve(start=last).require()
+                last = found.x
+                yield found.outcomes
+            except LoopcheckError as error:
+                yield error
+
+    def audit(self, candidate: Solution | None = None) -> pd.DataFrame:
+        """List each condition at a solution, by default its own, and whether it holds."""
+        if not isinstance(candidate, Solution | None):
+            raise InputError("a complementarity problem takes no table to audit", "Use vi.audit on a point")
+        return audited(self.problem(), candidate or self.solve())
 
     def latex(self) -> str:
         """Return each variable's bounds beside its condition, for maths mode."""
@@ -202,7 +231,7 @@ def _compile(
             each.xreplace({n: n.evalf(17) for n in each.atoms(sympy.Integer) if abs(n.p) > 2**53})
             for each in entries
         ]
-        return sympy.lambdify([x, p], floats, "numpy", docstring_limit=0)
+        return compiled([x, p], floats)
 
     return numeric(formulas), numeric(slopes), [row for row, _ in pairs], [column for _, column in pairs]
 

@@ -68,6 +68,31 @@ class Equilibrium(vi.Solution):
         """Whether the problem is monotone here, what is not unique, and who gains by deviating."""
         return check(self.system, self.problem, self.require().point, self.tolerance, self._values)
 
+    @cached_property
+    def members(self) -> dict[str, float]:
+        """Each member's value of each variable and price, under names such as ``q_md[2,1]``."""
+        arrays = self.solution | self.prices
+        arrays |= {f"{kind[:-1]}_profit": profits for kind, profits in self.profits.items()}
+        return {
+            f"{name}[{','.join(str(i + 1) for i in index)}]": float(value)
+            for name, array in arrays.items()
+            for index, value in np.ndenumerate(array)
+        }
+
+    @cached_property
+    def not_unique(self) -> set[str]:
+        """The members of the variables that take other values at equilibria next to this one."""
+        return {name for name in self.members if name.split("[")[0] in self.checks.not_unique}
+
+    def headline(self) -> str:
+        """Give the main totals, or say why this is no equilibrium."""
+        return self.failure or (
+            "At the equilibrium, markets buy {sales_new:,.2f} new and {sales_remanufactured:,.2f}"
+            " remanufactured products and return {returns:,.2f}. Emissions are {emissions:,.2f},"
+            " and the government pays {outlay:,.2f}.".format_map(self.outcomes)
+            + (f" {self.checks.sentences()[-1]}" if self.checks.deviation == "profitable" else "")
+        )
+
     def summary(self) -> pd.DataFrame:
         """Return the outcomes, with columns ``outcome``, ``meaning`` and ``value``."""
         import pandas as pd
@@ -86,6 +111,8 @@ class Equilibrium(vi.Solution):
             columns = {TIERS[axis]: numbers for axis, numbers in zip(axes, members, strict=True)}
             columns |= {name: self._values[name].ravel() for name, q in QUANTITIES.items() if q.axes == axes}
             tables[kind] = pd.DataFrame(columns)
+            meanings = (f"`{name}`: {q.meaning}." for name, q in QUANTITIES.items() if q.axes == axes)
+            tables[kind].attrs["key"] = " ".join(meanings)
         tables["manufacturers"]["emissions"] = outcomes.emissions(self.system, self._values)
         for kind, profit in self.profits.items():
             tables[kind]["profit"] = profit

@@ -1,4 +1,4 @@
-"""Reading the file `model: closed-loop`, and telling it from `model: complementarity`."""
+"""Reading the file `model: closed-loop`."""
 
 from __future__ import annotations
 
@@ -11,9 +11,8 @@ from typing import Annotated, Any, Literal
 import pydantic
 import sympy
 
-from loopcheck import vi
-from loopcheck.errors import InputError, Place, unknown_name
-from loopcheck.inputs.documents import Document, Schema, peek, read_document, validate
+from loopcheck.errors import InputError, Place
+from loopcheck.inputs.documents import Document, Schema, read_document, validate
 from loopcheck.inputs.formulas import check_name, parse_formula
 from loopcheck.network.stating.model import (
     REQUIRED,
@@ -104,19 +103,6 @@ def load(
         places={name: document.place("functions", name) for name in FUNCTIONS},
     )
     return network.with_parameters({**(parameters or {}), **({"reading": reading} if reading else {})})
-
-
-def load_either(
-    path: str | PathLike[str], parameters: Mapping[str, Any] | None = None, *, encoding: str = "utf-8"
-) -> Network | vi.Complementarity:
-    """Read a file of either kind that `loopcheck equilibrium` takes."""
-    top = peek(path, encoding)
-    kind = top.get("model", "complementarity" if "variables" in top else "closed-loop")
-    if kind == "complementarity":
-        return vi.load(path, parameters, encoding=encoding)
-    if kind != "closed-loop":
-        raise unknown_name("model", str(kind), ("closed-loop", "complementarity"), Place(path, key="model"))
-    return load(path, parameters, encoding=encoding)
 
 
 def _parameter_places(document: Document[_File]) -> dict[str, Place]:

@@ -18,6 +18,7 @@ from loopcheck.network.stating.model import Network
 from loopcheck.network.subsidies.rates import Rates, UnsolvedError
 from loopcheck.network.subsidies.sensitivity import derivative
 from loopcheck.network.symbols import SUBSIDIES
+from loopcheck.progress import tell
 from loopcheck.vi.problem import Array
 
 if TYPE_CHECKING:
@@ -140,14 +141,14 @@ def best_mix(
 
 
 def solve_for_budget(
-    network: Network, budget: float, aim: str, trying: Callable[[], None] | None = None, **options: Any
+    network: Network, budget: float, aim: str, **options: Any
 ) -> tuple[Mix | None, Equilibrium]:
     """Return the best mix and a solve at its rates with these options; or no mix, and the solve that failed.
 
     That solve has the usual start, unless this leads to another equilibrium than the search found.
     """
     try:
-        mix = best_mix(network, budget, aim, progress=trying)
+        mix = best_mix(network, budget, aim, progress=lambda: tell("Trying subsidies"))
     except UnsolvedError as error:
         return None, error.result
     result, found = solve(mix.result.network, **options), mix.result.outcomes
