@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -116,7 +116,8 @@ class ClosedLoop:
         for name in slopes:
             with suppress(SolveError):
                 slopes[name] = derivative(result, name).outcomes
-        return NetworkAnswer(*(getattr(result, key) for key in result.__match_args__), mix, slopes)
+        solved = {each.name: getattr(result, each.name) for each in fields(result)}
+        return NetworkAnswer(**solved, mix=mix, derivatives=slopes)
 
     def outcomes_at(self, points: Sequence[Mapping[str, Any]]) -> Iterator[Outcomes | LoopcheckError]:
         """Solve each point from the one before."""

@@ -13,4 +13,7 @@ class Sweeper:
         self.files, self.names, self.batch = model.files, tuple(model.parameters), model.batch
 
     def __call__(self, points: Any) -> Iterator[Any]:
-        return self.model.outcomes_at(points)
+        for row in self.model.outcomes_at(points):
+            if not isinstance(row, Exception):
+                row = {f"{key}_value" if key in ("status", "error") else key: v for key, v in row.items()}
+            yield row
