@@ -34,7 +34,7 @@ def test_json(game, table):
     printed = json.loads(game(GAME, "--json").stdout)
     assert " ".join(printed) == (
         "shares equilibria continua complete basin_error basin_method start until final ends_at notes "
-        "thresholds earliest_end"
+        "thresholds earliest_end status"
     )
     assert printed["equilibria"][-1] == {
         "point": [2 / 3, 0.5],

@@ -33,7 +33,7 @@ from loopcheck.games.stating.rules import Player
 from loopcheck.games.stating.symbolic import corner_table, expected_payoffs, jacobian, replicator_equations
 
 if TYPE_CHECKING:
-    from loopcheck.games.plots import (
+    from loopcheck.games.showing.plots import (
         plot_cube,
         plot_outcomes,
         plot_overlay,
@@ -82,7 +82,7 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Import Matplotlib only when a figure is wanted."""
     if name.startswith("plot_") and name in __all__:
-        return getattr(import_module("loopcheck.games.plots"), name)
+        return getattr(import_module("loopcheck.games.showing.plots"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 

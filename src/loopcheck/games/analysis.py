@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from loopcheck.errors import SolveError
+from loopcheck.games.equilibria.corners import corner_gains
 from loopcheck.games.equilibria.results import Equilibria, Equilibrium
 from loopcheck.games.equilibria.search import find_equilibria
 from loopcheck.games.paths.basins import Basins, basin_shares
+from loopcheck.games.paths.batch import Row, rows_of
 from loopcheck.games.paths.dynamics import destinations, neighbours_ends, simulate
+from loopcheck.games.showing.members import members_of
 from loopcheck.games.stating.model import Game
 from loopcheck.games.stating.rules import point_label
 
@@ -47,6 +52,10 @@ class Analysis:
     failure : str
     on_border : bool
         Whether starts within about 1e-9 of this one have different ends.
+    thresholds : mapping
+        For each name that was varied, the table of `tipping_points` and, for a parameter, of `stable_ranges`.
+    endings : mapping
+        For each parameter that was to be ended, its `earliest_end`.
     """
 
     game: Game
@@ -56,6 +65,29 @@ class Analysis:
     end: np.ndarray
     failure: str = ""
     on_border: bool = False
+    thresholds: Mapping[str, Mapping[str, pd.DataFrame]] = field(default_factory=dict)
+    endings: Mapping[str, float | None] = field(default_factory=dict)
+
+    @property
+    def status(self) -> str:
+        """``solved``; ``searched`` if there may be more equilibria; ``failed`` if there is a `failure`."""
+        return "failed" if self.failure else "solved" if self.equilibria.complete else "searched"
+
+    @cached_property
+    def outcomes(self) -> Row:
+        """The columns of `outcome_map`."""
+        gains = corner_gains(self.game.rules, self.game.values())
+        return next(rows_of([self.game], [gains], self.final[None], self.end[None]))
+
+    @cached_property
+    def members(self) -> Row:
+        """What papers print, by name: ``kind_10``, ``eigenvalue_10_2``, ``interior_x`` and more."""
+        return members_of(self.game, self.equilibria, self.basins, self.end)
+
+    @property
+    def notes(self) -> list[str]:
+        """The `remarks`, and any doubt about the start's path."""
+        return [*self.remarks(), *filter(None, [self.failure, _BORDER if self.on_border else ""])]
 
     def _basin(self, each: Equilibrium) -> float | None:
         return self.basins.of(each.point) if each.kind == "stable" else None
@@ -82,13 +114,45 @@ class Analysis:
             )
         return [*lines, *self.equilibria.notes]
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the ``equilibria``, what the ``shares`` mean, and each varied parameter's stable ranges."""
+        from loopcheck.games.showing.tables import shares
+
+        found = {"shares": shares(self.game), "equilibria": self.to_frame()}
+        for name, both in self.thresholds.items():
+            if "stable" in both:
+                found[f"stable {name}"] = ranges = both["stable"].copy()
+                ranges.attrs["title"] = f"Values of {name} for which a corner is stable"
+        return found
+
+    def _asked(self) -> Iterator[str]:
+        for name, time in self.endings.items():
+            if time is None:
+                yield f"There is no safe time to end {name}: the outcome does not last without it."
+            elif time == 0:
+                yield f"The start ends in the same place without {name}, whenever it is ended."
+            else:
+                yield f"Ending {name} at any time after t = {time:.6g} leaves the outcome as it is."
+        for name, both in self.thresholds.items():
+            if "stable" in both and not len(both["stable"]):
+                yield f"No corner is stable for any {name} in this range."
+            for tip in both["tipping"].itertuples():
+                yield f"At {name} = {tip.value:.6g} the start tips from {tip.below} to {tip.above}."
+            if not len(both["tipping"]):
+                yield f"The start does not tip for any {name} in this range."
+
     def headline(self) -> str:
-        """Name the stable equilibria, each with its basin."""
+        """Give any thresholds, the stable equilibria with their basins, and what becomes of the start."""
         parts = [
             f"{each.label}{each.strategies and f' [{each.strategies}]'}, reached from {share:.1%} of starts"
             for each, share in zip(self.basins.equilibria, self.basins.shares, strict=True)
         ]
-        return f"Stable: {'; '.join(parts)}." if parts else _METHODS["none"]
+        stable = f"Stable: {'; '.join(parts)}." if parts else _METHODS["none"]
+        lines = [stable, self.story()]
+        if self.game.schedule:  # the path decides; the equilibria are those of other values
+            lines = [f"With the schedule: {self.story()}", f"Without it: {stable}"]
+        doubt = [] if self.equilibria.complete else ["There may be more equilibria."]
+        return " ".join([*self._asked(), *lines, *doubt])
 
     def story(self) -> str:
         """Say what becomes of the start."""
@@ -135,7 +199,13 @@ class Analysis:
             "until": self.game.until,
             "final": _listed(self.final),
             "ends_at": _listed(self.end),
-            "notes": [*self.equilibria.notes, *filter(None, [self.failure, self.on_border and _BORDER])],
+            "notes": self.notes,
+            "thresholds": {
+                name: {key: table.to_dict("records") for key, table in both.items()}
+                for name, both in self.thresholds.items()
+            },
+            "earliest_end": dict(self.endings),
+            "status": self.status,
         }
 
     def __repr__(self) -> str:

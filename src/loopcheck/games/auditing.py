@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import sympy
 
 from loopcheck.errors import unknown_name
 from loopcheck.games.equilibria.faces import Face
 from loopcheck.games.equilibria.results import Equilibrium, complex_label
 from loopcheck.games.equilibria.search import classify, find_equilibria
-from loopcheck.games.equilibria.spectrum import KINDS
+from loopcheck.games.equilibria.spectrum import KINDS, kind_of
 from loopcheck.games.stating.algebra import evaluator
+from loopcheck.games.stating.field import field_of
+from loopcheck.games.stating.legs import own_constants
 from loopcheck.games.stating.model import Game
 from loopcheck.games.stating.rules import point_label
 from loopcheck.games.stating.states import listed
 from loopcheck.games.stating.symbolic import replicator_equations
 from loopcheck.inputs.parameters import exact
+from loopcheck.interface import UNDECIDED, audit_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -114,3 +119,21 @@ def audit(game: Game, point: Any, kind: str | None = None, *, tolerance: float =
     elif kind is not None:
         checks.append((f"the kind is {kind}", "not a smooth equilibrium", 1.0, False))
     return Audit(tuple(checks), found)
+
+
+def audit_found(game: Game, found: Sequence[Equilibrium]) -> pd.DataFrame:
+    """Check equilibria and their kinds in floating point, apart from the exact search that found them."""
+    field, constants = field_of(game.rules), own_constants(game)
+    states, scale = np.array([each.point for each in found]).T, field.scales(constants, 1).max()
+    with np.errstate(all="ignore"):
+        speeds, still = np.abs(field.velocity(states, constants)).max(axis=0), 1e-9 * scale
+    rows: list[tuple[Any, ...]] = []
+    for each, speed, values in zip(found, speeds, field.spectra(states, constants), strict=True):
+        rows.append(("no share changes", each.label, speed, still, max(0, speed - still), speed <= still))
+        clear, largest = np.abs(values.real) > 1e-7 * scale, values.real.max()
+        seen = kind_of(values.real * clear + 1j * values.imag * (np.abs(values.imag) > 1e-7 * scale))
+        verdict = seen == each.kind or (not clear.all() and UNDECIDED)
+        rows.append(
+            (f"the kind is {each.kind}", each.label, largest, 0, 0 if verdict else abs(largest), verdict)
+        )
+    return audit_table(*zip(*rows, strict=True))

@@ -84,12 +84,8 @@ def spread_of(face: Face, piece: Piece) -> Spread | None:
 
 
 def _attracting(spread: Spread, constants: np.ndarray) -> np.ndarray:
-    field, states = field_of(spread.face.rules), spread.states
-    size, count = states.shape
-    nudged = states[:, :, None] + 1e-30j * np.eye(size)[:, None, :]
-    with np.errstate(all="ignore"):
-        slopes = field.velocity(nudged.reshape(size, -1), constants).imag.reshape(size, count, size) * 1e30
-    real = np.linalg.eigvals(np.nan_to_num(slopes.swapaxes(0, 1), posinf=0, neginf=0)).real
+    field, size = field_of(spread.face.rules), len(spread.face.rules.shares)
+    real = field.spectra(spread.states, constants).real
     falling = (
         real < -1e-7 * np.abs(real).max(axis=1, keepdims=True) - 1e-12 * field.scales(constants, 1).max()
     )

@@ -38,6 +38,5 @@ def corner_equilibria(rules: Rules, gains: Gains) -> list[Equilibrium]:
     for profile, point in rules.corners.items():
         values = tuple(complex(signed_float(gain)) for gain in gains[profile])
         floats, exact = tuple(map(float, point)), tuple(map(sympy.Integer, point))
-        strategies = "" if rules.payoffs is None else rules.describe(profile)
-        found.append(Equilibrium(floats, exact, values, kind_of(values), "corner", strategies))
+        found.append(Equilibrium(floats, exact, values, kind_of(values), "corner", rules.describe(profile)))
     return found

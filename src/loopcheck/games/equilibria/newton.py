@@ -11,22 +11,16 @@ import sympy
 
 from loopcheck.games.equilibria.faces import Face
 from loopcheck.games.equilibria.spectrum import PRECISION
+from loopcheck.games.stating.field import linearise
+from loopcheck.inputs.compiling import compiled
 
 System = Callable[[np.ndarray], np.ndarray]  # coordinates, a column for each try -> equations, a row each
 EDGE = 1e-7  # a root closer than this to the face's rim is taken to lie on it
 
 
 def system_of(face: Face, equations: Sequence[sympy.Expr]) -> System:
-    function = sympy.lambdify([face.variables], list(equations), [np], dummify=True, docstring_limit=0)
+    function = compiled([face.variables], list(equations))
     return lambda v: np.array(np.broadcast_arrays(*function(v), v[0])[:-1])
-
-
-def _linearise(system: System, v: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Values (try, equation) and derivatives (try, equation, coordinate), the latter by a complex step."""
-    size, count = v.shape
-    nudged = v[:, :, None] + 1e-30j * np.eye(size)[:, None, :]
-    values = system(nudged.reshape(size, -1)).reshape(-1, count, size).swapaxes(0, 1)
-    return values.real[:, :, 0], values.imag * 1e30
 
 
 def search(face: Face, system: System, tries: int = 200) -> tuple[np.ndarray, np.ndarray]:
@@ -40,7 +34,7 @@ def search(face: Face, system: System, tries: int = 200) -> tuple[np.ndarray, np
             return system(v) / scale
 
         for turn in range(61):
-            values, slopes = _linearise(scaled, v)
+            values, slopes = linearise(scaled, v)
             usable = np.isfinite(values).all(axis=1) & np.isfinite(slopes).all(axis=(1, 2))
             v, values, slopes = v[:, usable], values[usable], slopes[usable]
             step = -(np.linalg.pinv(slopes, rcond=1e-11) @ values[:, :, None])[:, :, 0].T
@@ -68,7 +62,7 @@ def distinct(points: np.ndarray, apart: float) -> np.ndarray:
 
 def polish(face: Face, equations: Sequence[sympy.Expr], roots: np.ndarray) -> list[list[sympy.Expr]]:
     """Refine simple roots to full precision, and recognise those that are fractions."""
-    function = sympy.lambdify(face.variables, list(equations), "mpmath", dummify=True, docstring_limit=0)
+    function = compiled(face.variables, list(equations), precise=True)
     with mpmath.workdps(PRECISION + 20):
         precise = [
             mpmath.findroot(function, root.tolist(), solver="mdnewton", tol=0, maxsteps=8, verify=False)

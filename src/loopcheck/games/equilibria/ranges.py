@@ -16,6 +16,7 @@ from loopcheck.errors import InputError, unknown_name
 from loopcheck.games.stating.algebra import evaluator, rational
 from loopcheck.games.stating.model import Game
 from loopcheck.games.stating.rules import point_label
+from loopcheck.inputs.compiling import compiled
 from loopcheck.inputs.formulas import normal_name, substitute
 from loopcheck.inputs.parameters import number
 
@@ -41,7 +42,7 @@ def _scanned(formula: sympy.Expr, symbol: sympy.Symbol, low: float, high: float)
     if math.isinf(low):
         cause = f"the eigenvalues are not ratios of polynomials in {symbol}"
         raise InputError(cause, "Give `between`, a range to search")
-    function = sympy.lambdify(symbol, formula, [np], dummify=True)
+    function = compiled(symbol, formula)
 
     def negative(value: Any) -> Any:
         return np.where(function(np.asarray(value)) < 0, -1.0, 1.0)
@@ -102,7 +103,7 @@ def stable_ranges(game: Game, parameter: str, between: Sequence[float] | None = 
     low, high = (-math.inf, math.inf) if between is None else interval(between)
     others = {key: value for key, value in game.with_parameters({name: 0}).values().items() if key != name}
     rows = [
-        (point_label(rules.corners[profile]), "" if rules.payoffs is None else rules.describe(profile), *ends)
+        (point_label(rules.corners[profile]), rules.describe(profile), *ends)
         for profile, formulas in rules.corner_eigenvalues.items()
         for ends in _stable_between([substitute(f, others) for f in formulas], name, low, high)
     ]

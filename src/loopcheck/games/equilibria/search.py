@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import sympy
@@ -21,10 +21,10 @@ from loopcheck.games.stating.algebra import MAX_TERMS, assemble, evaluator
 from loopcheck.games.stating.field import field_of
 from loopcheck.games.stating.legs import own_constants
 from loopcheck.games.stating.model import Game
-from loopcheck.games.stating.rules import Rules
 from loopcheck.inputs.algebra import expanded_size
 from loopcheck.inputs.formulas import substitute
 
+REMEMBERED = 32  # sets of values for one game
 MAX_FACES = 60_000  # looked at
 MAX_WORK = 5000  # faces that need solving, weighted by their dimension
 
@@ -187,9 +187,8 @@ def classify(game: Game, face: Face, coordinates: list[sympy.Expr]) -> Equilibri
     return found.points[0][1] if found.points else None
 
 
-@lru_cache(maxsize=32)
-def _equilibria(rules: Rules, values: tuple) -> Equilibria:
-    found = _Search(Game(rules, dict(values), (), 0))
+def _equilibria(game: Game) -> Equilibria:
+    rules, found = game.rules, _Search(game)
     notes = found.run()
     sets = maximal(found.spreads, found.constants)
 
@@ -217,4 +216,9 @@ def find_equilibria(game: Game) -> Equilibria:
     -------
     Equilibria
     """
-    return _equilibria(game.rules, tuple(game.values().items()))
+    solved, values = game.rules.solved, tuple(game.values().items())
+    if values not in solved:
+        if len(solved) >= REMEMBERED:
+            del solved[next(iter(solved))]
+        solved[values] = _equilibria(game)
+    return solved[values]

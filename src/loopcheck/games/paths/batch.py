@@ -88,23 +88,21 @@ def _trajectories(games: Sequence[Game], routes: Sequence[Route]) -> tuple[np.nd
     return finals, ends
 
 
-def _rows(
-    games: Sequence[Game], gains: Sequence[Gains], routes: Sequence[Route]
-) -> Iterator[Row | SolveError]:
+def rows_of(
+    games: Sequence[Game], gains: Sequence[Gains], finals: np.ndarray, ends: np.ndarray
+) -> Iterator[Row]:
+    """Name what was found for each variant of one game, as a sweep's columns."""
     rules, taken = games[0].rules, games[0].settable
     labels = {profile: point_label(point) for profile, point in rules.corners.items()}
     basins = _basins(rules, gains) if two_by_two.has_closed_form(rules) else [{}] * len(games)
-    for one, final, end, shares in zip(gains, *_trajectories(games, routes), basins, strict=True):
+    for one, final, end, shares in zip(gains, finals, ends, basins, strict=True):
         stable = [labels[profile] for profile in stable_corners(one)]
         row: Row = {"stable_corners": "; ".join(stable) or "none", "stable_count": len(stable)}
         row |= {
             f"final_{share.name}": value for share, value in zip(rules.shares, final.tolist(), strict=True)
         }
         row |= {"ends_at": end_label(end), **shares}
-        if np.isnan(final).any():
-            yield SolveError(TOO_FAST)
-        else:
-            yield {f"{key}_result" if key in taken else key: value for key, value in row.items()}
+        yield {f"{key}_result" if key in taken else key: value for key, value in row.items()}
 
 
 def survey(game: Game, points: Sequence[Mapping[str, Any]]) -> list[Row | LoopcheckError]:
@@ -119,7 +117,10 @@ def survey(game: Game, points: Sequence[Mapping[str, Any]]) -> list[Row | Loopch
         except InputError as error:
             results[position] = error
     if prepared:
-        results |= dict(zip(prepared, _rows(*zip(*prepared.values(), strict=True)), strict=True))
+        games, gains, routes = zip(*prepared.values(), strict=True)
+        finals, ends = _trajectories(games, routes)
+        for position, final, row in zip(prepared, finals, rows_of(games, gains, finals, ends), strict=True):
+            results[position] = SolveError(TOO_FAST) if np.isnan(final).any() else row
     return [results[position] for position in range(len(points))]
 
 

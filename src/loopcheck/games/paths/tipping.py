@@ -146,12 +146,3 @@ def earliest_end(
         return None
     tips = _tips(ending, _END, grid[missed[-1] : missed[-1] + 2])
     return tips[-1][0] if tips else float(grid[missed[-1] + 1])
-
-
-def ending_sentence(parameter: str, time: float | None) -> str:
-    """Put the answer of `earliest_end` in words."""
-    if time is None:
-        return f"There is no safe time to end {parameter}: the outcome does not last without it."
-    if time == 0:
-        return f"The start ends in the same place without {parameter}, whenever it is ended."
-    return f"Ending {parameter} at any time after t = {time:.6g} leaves the outcome as it is."

@@ -1,1 +1,1 @@
-"""A game's tables and LaTeX."""
+"""A game's figures, tables and LaTeX."""

@@ -17,6 +17,7 @@ import sympy
 
 from loopcheck.games.stating.algebra import Monomials
 from loopcheck.games.stating.rules import Rules
+from loopcheck.inputs.compiling import compiled
 
 EXTINCT = 20  # a falling share below exp(-20) has died out
 DENSE = 60  # terms, past which one matrix product is quicker than a formula for each advantage
@@ -97,6 +98,11 @@ class Field:
             gain[block] -= (x[block] * gain[block]).sum(axis=0)
         return x * gain
 
+    def spectra(self, x: np.ndarray, constants: Any) -> np.ndarray:
+        """The Jacobian's eigenvalues, a row for each column of shares."""
+        slopes = linearise(lambda v: self.velocity(v, constants), x)[1]
+        return np.linalg.eigvals(np.nan_to_num(slopes, posinf=0, neginf=0))
+
     def scales(self, constants: Any, columns: int) -> np.ndarray:
         """The typical size of each player's advantages, from a few states spread over the inside."""
         sizes = np.zeros((len(self.rules.shares), columns))
@@ -120,6 +126,15 @@ class Field:
             gone = np.isinf(behind) | ((behind > EXTINCT) & (gaining < 0))
             resting &= (gone | (np.abs(gaining) <= slow)).all(axis=0)
         return resting
+
+
+def linearise(system: Callable[[np.ndarray], np.ndarray], v: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Values (column, equation) and derivatives (column, equation, row), the latter by a complex step."""
+    size, count = v.shape
+    nudged = v[:, :, None] + 1e-30j * np.eye(size)[:, None, :]
+    with np.errstate(all="ignore"):
+        values = system(nudged.reshape(size, -1)).reshape(-1, count, size).swapaxes(0, 1)
+        return values.real[:, :, 0], values.imag * 1e30
 
 
 def spread(sizes: tuple[int, ...], count: int) -> np.ndarray:
@@ -166,20 +181,18 @@ def field_of(rules: Rules) -> Field:
     if rules.multilinear and sum(len(terms or ()) for terms in rules.terms) > DENSE:
         return _dense_field(rules)
     slots: dict[sympy.Expr, sympy.Symbol] = {}
-    # No name of the user's reaches code.
-    shares = tuple(sympy.Symbol(f"x{i}") for i in range(len(rules.shares)))
-    renamed = dict(zip(rules.shares, shares, strict=True))
+    shares = rules.shares
 
     def slot(constant: sympy.Expr) -> sympy.Symbol:
-        return slots.setdefault(constant, sympy.Symbol(f"c{len(slots)}"))
+        return slots.setdefault(constant, sympy.Symbol(f"(c{len(slots)})"))
 
     def hoist(expr: sympy.Expr) -> sympy.Expr:
-        if expr.free_symbols.isdisjoint(renamed):
+        if expr.free_symbols.isdisjoint(shares):
             return expr if expr.is_Integer and abs(expr) < 100 else slot(expr)
         if expr.is_Add:
-            constant, rest = expr.as_independent(*renamed, as_Add=True)
+            constant, rest = expr.as_independent(*shares, as_Add=True)
             return sympy.Add(hoist(constant), *map(hoist, sympy.Add.make_args(rest)))
-        return renamed[expr] if expr.is_Symbol else expr.func(*map(hoist, expr.args))
+        return expr if expr.is_Symbol else expr.func(*map(hoist, expr.args))
 
     formulas = [
         hoist(advantage) if terms is None else _horner({p: slot(c) for p, c in terms.items()}, shares)
@@ -187,5 +200,4 @@ def field_of(rules: Rules) -> Field:
     ]
     if not slots:
         slot(sympy.S.Zero)  # so that the arrays keep their shape
-    function = sympy.lambdify([shares, list(slots.values())], formulas, [np], docstring_limit=0)
-    return Field(rules, tuple(slots), function)
+    return Field(rules, tuple(slots), compiled([shares, list(slots.values())], formulas))

@@ -16,6 +16,7 @@ from loopcheck.games.stating.algebra import Values, evaluator
 from loopcheck.games.stating.field import Field, field_of
 from loopcheck.games.stating.model import Game
 from loopcheck.games.stating.schedule import TIME, Change
+from loopcheck.inputs.compiling import compiled
 
 LARGEST = 10**100
 
@@ -82,8 +83,7 @@ def _formulas(
         raise InputError("the schedule leaves a payoff without a finite, real value.", "Check `schedule`.")
     if not any(formula.has(TIME) for formula in formulas):
         return formulas, None
-    arguments = [TIME, [sympy.Symbol(name) for name in names]]
-    return formulas, sympy.lambdify(arguments, formulas, [np], dummify=True, docstring_limit=0)
+    return formulas, compiled([TIME, [sympy.Symbol(name) for name in names]], formulas)
 
 
 @dataclass(frozen=True)

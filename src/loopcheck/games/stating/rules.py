@@ -79,7 +79,14 @@ class Rules:
         }
 
     def describe(self, profile: Profile) -> str:
-        return ", ".join(player.strategies[s] for player, s in zip(self.players, profile, strict=True))
+        """The strategies of a profile; nothing if the game was typed as advantages, which names none."""
+        pairs = zip(self.players, profile, strict=True)
+        return "" if self.payoffs is None else ", ".join(player.strategies[s] for player, s in pairs)
+
+    @cached_property
+    def solved(self) -> dict[Any, Any]:
+        """The equilibria last found, by the parameters' values. They travel with a result to its report."""
+        return {}
 
     def against_others(self, player: int, cells: np.ndarray) -> sympy.Expr:
         """Average a table over the other players' strategies, as a polynomial in their shares."""

@@ -11,8 +11,8 @@ from matplotlib.patches import Patch
 from loopcheck import style
 from loopcheck.errors import InputError, unknown_name
 from loopcheck.games.paths.batch import NO_REST
-from loopcheck.games.plots.marks import side_legend
-from loopcheck.games.plots.portrait import CORNERS
+from loopcheck.games.showing.marks import side_legend
+from loopcheck.games.showing.portrait import CORNERS
 from loopcheck.games.stating.rules import point_label
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import numpy as np
 from loopcheck import style
 from loopcheck.errors import unknown_name
 from loopcheck.games.equilibria.search import find_equilibria
-from loopcheck.games.plots.marks import (
+from loopcheck.games.showing.marks import (
     Project,
     mark_equilibria,
     need,

@@ -11,7 +11,7 @@ from loopcheck.games.equilibria.results import Equilibrium
 from loopcheck.games.equilibria.search import find_equilibria
 from loopcheck.games.paths.basins import basin_index, separatrix
 from loopcheck.games.paths.two_by_two import has_closed_form
-from loopcheck.games.plots.marks import mark_equilibria, need, orbits, share_title, side_legend
+from loopcheck.games.showing.marks import mark_equilibria, need, orbits, share_title, side_legend
 from loopcheck.games.stating.field import field_of
 from loopcheck.games.stating.legs import own_constants
 from loopcheck.games.stating.model import Game

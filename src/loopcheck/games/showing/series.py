@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from loopcheck import style
 from loopcheck.games.paths.dynamics import Trajectories, simulate
-from loopcheck.games.plots.marks import DASHES, share_index, share_title, side_legend
+from loopcheck.games.showing.marks import DASHES, share_index, share_title, side_legend
 from loopcheck.games.stating.legs import own_legs
 from loopcheck.games.stating.model import Game
 
