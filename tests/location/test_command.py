@@ -5,8 +5,7 @@ import openpyxl
 import pytest
 
 from loopcheck import location
-from loopcheck.errors import SolveError
-from loopcheck.location.request import Request
+from loopcheck.location.kind import owns
 
 KEYS = {"status", "cost", "bound", "gap", "nuisance", "objective", "open", "flows", "sites", "costs"}
 KEYS |= {"reason", "shortfalls", "notes"}
@@ -123,6 +122,7 @@ def test_the_report_keeps_names_as_text_and_its_workbook_passes_the_audit(rename
     result = answer(renamed, "--frontier", 3, "--score-sites", "plant", "--report", out)
     page = (out / "index.html").read_text("utf-8")
     assert f"{result['cost']:,.2f}" in page
+    assert json.loads((out / "plan.json").read_text("utf-8")) == result
     assert "&lt;b&gt;" in page
     assert "<b>" not in page
     assert "<i>" not in page
@@ -148,11 +148,25 @@ def test_the_report_of_a_broken_plan(write, run, tmp_path):
     assert "no link" in (tmp_path / "out" / "index.html").read_text("utf-8")
 
 
-def test_a_saved_plan_is_refused_once_the_tables_change(write, answer, tmp_path):
-    (saved := tmp_path / "plan.json").write_text(json.dumps(answer(write())))
-    assert Request(str(write())).restore(saved)[0].cost == 540
-    with pytest.raises(SolveError, match="changed"):
-        Request(str(write(sources="name,supply\nA,11\nB,20"))).restore(saved)
+def test_a_report_keeps_the_users_own_plan_file(write, run):
+    (own := write() / "plan.json").write_text("mine", encoding="utf-8")
+    result = run(own.parent, "--report", own.parent)
+    assert (result.exit_code, own.read_text("utf-8")) == (2, "mine")
+    assert "plan.json" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "ours"),
+    [
+        ("1 1\n5 9\n3\n4", True),
+        ("1 1 5 9 3 4", True),
+        ("1 3\n0.33 1", False),
+        ("1 2 4\n.5 1 2\n.25 .5 1", False),
+    ],
+)
+def test_a_table_of_comparisons_is_not_taken_for_a_cap_file(tmp_path, text, ours):
+    (file := tmp_path / "numbers.txt").write_text(text, encoding="utf-8")
+    assert owns(file, "utf-8") is ours
 
 
 @pytest.mark.filterwarnings("error")

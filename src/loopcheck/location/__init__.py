@@ -11,14 +11,14 @@
 
 from loopcheck.location.checking.auditing import Audit, audit
 from loopcheck.location.checking.files import audit_file
-from loopcheck.location.checking.plan import Plan, Shortfall
+from loopcheck.location.checking.plan import Frontier, Plan, Shortfall
 from loopcheck.location.classical.baumol import Allocation, baumol_wolfe, best_allocation
 from loopcheck.location.classical.gravity import Centre, centre_of_gravity
 from loopcheck.location.showing.charts import plot_costs, plot_frontier, plot_use
 from loopcheck.location.showing.diagram import plot_flows
 from loopcheck.location.showing.maps import plot_map
 from loopcheck.location.solving.solver import solve
-from loopcheck.location.solving.tradeoff import Frontier, frontier, least_nuisance
+from loopcheck.location.solving.tradeoff import frontier, least_nuisance
 from loopcheck.location.stating.parts import Route, Tier
 from loopcheck.location.stating.priorities import score_sites, weigh_costs
 from loopcheck.location.stating.problem import Problem

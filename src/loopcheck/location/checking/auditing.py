@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from loopcheck.errors import InputError, unknown_name
+from loopcheck.interface import BROKEN, HOLDS, Outcomes
 from loopcheck.location.stating.parts import SOURCE, TERMS, numbers
 from loopcheck.location.stating.problem import Problem
 
@@ -41,6 +42,8 @@ class Audit:
         ``tier, fixed, operating, transport, total``. Transport counts for the tier that receives.
     objective : float
         The cost as weighted by priorities; without any, the cost.
+    tolerance : float
+        The amount by which a balance or capacity was allowed to miss.
     """
 
     problem: Problem
@@ -50,6 +53,7 @@ class Audit:
     sites: pd.DataFrame
     costs: pd.DataFrame
     objective: float
+    tolerance: float = 0.0
 
     @property
     def ok(self) -> bool:
@@ -71,22 +75,58 @@ class Audit:
         """Nuisance x inflow, summed over the sites."""
         return float(self.sites["nuisance"].sum())
 
+    @property
+    def status(self) -> str:
+        """``"holds"`` or ``"broken"``."""
+        return HOLDS if self.ok else BROKEN
+
+    @property
+    def failure(self) -> str | None:
+        """The summary, if a condition is not met."""
+        return None if self.ok else self.summary()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How the input was understood."""
+        return self.problem.notes
+
+    @property
+    def outcomes(self) -> Outcomes:
+        """The costs, the nuisance and the open sites, as in a sweep's row."""
+        collected = self.flows[self.flows["from_tier"] == SOURCE]
+        return {
+            "cost": self.cost,
+            "nuisance": self.nuisance,
+            **{f"{term}_cost": float(self.costs[term].sum()) for term in TERMS},
+            "split_sources": int(collected[collected.duplicated(["from", "to_tier"])]["from"].nunique()),
+            **{f"count_{tier}": len(names) for tier, names in self.open.items()},
+            **{f"open_{tier}": ", ".join(names) for tier, names in self.open.items()},
+        }
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the costs, and the conditions that are not met."""
+        return {"costs": self.costs.copy(), "conditions not met": self.failures}
+
     def to_frame(self) -> pd.DataFrame:
         """Return `conditions`."""
         return self.conditions.copy()
 
     def to_dict(self) -> dict[str, Any]:
         """Return what ``loopcheck locate --audit --json`` prints."""
-        figures = {"ok": self.ok, "cost": self.cost, "nuisance": self.nuisance, "objective": self.objective}
+        figures = {
+            n: getattr(self, n) for n in ("status", "ok", "cost", "nuisance", "objective", "tolerance")
+        }
         chosen = {tier: list(names) for tier, names in self.open.items()}
         tables = {name: getattr(self, name).to_dict("records") for name in ("flows", "costs", "conditions")}
-        return {**figures, "open": chosen, **tables}
+        return {**figures, "open": chosen, **tables, "notes": list(self.notes)}
 
     def summary(self) -> str:
         """Return the finding in a sentence."""
         count = len(self.conditions)
         found = f"meets all {count}" if self.ok else f"fails {len(self.failures)} of {count}"
         return f"The plan costs {self.cost:,.2f} and {found} conditions."
+
+    headline = summary
 
     def __repr__(self) -> str:
         return self.summary() + ("" if self.ok else "\n" + self.failures.to_string(index=False, max_rows=20))
@@ -160,6 +200,7 @@ def audit(
         pd.DataFrame(sites, columns=["tier", "name", "open", "inflow", "capacity", "use", "nuisance"]),
         pd.DataFrame(costs, columns=["tier", *TERMS, "total"]),
         objective,
+        float(slack),
     )
 
 

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import json
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from loopcheck.errors import InputError, Place, unknown_name
 from loopcheck.inputs.documents import read_text
 from loopcheck.inputs.tabular.cells import key
 from loopcheck.inputs.tabular.sheets import is_workbook
 from loopcheck.inputs.tabular.tables import Column, Table, TableSet, open_tables, read_table
+from loopcheck.kinds import load
 from loopcheck.location.checking.auditing import FLOW_COLUMNS, Audit, audit
 from loopcheck.location.stating.checks import check_numbers, check_unique, tier_named
 from loopcheck.location.stating.parts import SOURCE, TERMS
 from loopcheck.location.stating.priorities import SPELLINGS
 from loopcheck.location.stating.problem import Problem
 
-ANP_TABLES = ("judgments", "supermatrix")
 PRIORITIES = (Column("name"), Column("priority", "number", aliases=("weight",)))
 FLOWS = (*map(Column, FLOW_COLUMNS[:4]), Column("amount", "number"))
 
@@ -55,6 +57,7 @@ def audit_file(
         listed = tables.read("open", (Column("tier"), Column("name")))
         named = listed.frame.assign(tier=_tiers(problem, listed, "tier", "name", tiers))
         chosen = {tier: list(rows["name"]) for tier, rows in named.groupby("tier")}
+    problem = replace(problem, files=(*problem.files, *(tables.files if tables else [path])))
     return audit(problem, frame, chosen, tolerance=tolerance)
 
 
@@ -68,14 +71,13 @@ def _tiers(problem: Problem, table: Table, tier_column: str, name_column: str, k
     return tiers
 
 
-def read_priorities(path: Path, encoding: str) -> dict[str, float] | None:
-    """Read ``name, priority``, or the JSON of ``anp`` or ``ahp``; None for a set of tables that has none."""
+def read_priorities(path: Path, encoding: str) -> tuple[dict[str, float], tuple[Path, ...], list[str]]:
+    """Read ``name, priority``, the JSON of ``anp`` or ``ahp``, or ANP tables; with the files and warnings."""
     if path.suffix.lower() == ".json":
         try:
             result = json.loads(read_text(path, encoding, 50_000_000))
-            return {
-                name: float(value) for name, value in (result.get("priorities") or result["weights"]).items()
-            }
+            listed = result.get("priorities") or result["weights"]
+            return {name: float(value) for name, value in listed.items()}, (path,), []
         except InputError:
             raise
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
@@ -86,13 +88,20 @@ def read_priorities(path: Path, encoding: str) -> dict[str, float] | None:
     tables = _tables(path, encoding)
     if tables and "priorities" in tables:
         table = tables.read("priorities", PRIORITIES)
-    elif tables and (path.is_dir() or any(name in tables for name in (*ANP_TABLES, "sites"))):
-        return None
+    elif tables and any(name in tables for name in ("judgments", "supermatrix")):
+        solved: Any = load(path, "anp", encoding=encoding).solve()
+        doubt = "Some judgments have a CR of 0.1 or more. 'loopcheck anp' shows how to mend them."
+        doubts = [doubt] if (solved.consistency()["cr"] >= 0.1).any() else []
+        return {name: float(value) for name, value in solved.priorities.items()}, tables.files, doubts
+    elif tables and (path.is_dir() or "sites" in tables):
+        remedy = "Add a table 'priorities' (name, priority), or 'nodes' and 'judgments', or give --priorities"
+        raise InputError("there are no priorities", remedy, Place(path))
     else:
         table = read_table(path, PRIORITIES, encoding)
     check_unique(table, ["name"], "name")
     check_numbers(table, "priority")
-    return dict(zip(table.frame["name"], table.frame["priority"].tolist(), strict=True))
+    listed = dict(zip(table.frame["name"], table.frame["priority"].tolist(), strict=True))
+    return listed, tables.files if tables else (path,), []
 
 
 def read_terms(path: Path, encoding: str) -> dict[str, str] | None:

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import html
 from dataclasses import asdict, dataclass
+from math import inf, nan
 from typing import Any
 
 import pandas as pd
 
 from loopcheck.errors import SolveError
+from loopcheck.interface import Outcomes
 from loopcheck.location.checking.auditing import Audit
 from loopcheck.location.stating.problem import Problem
 
@@ -51,6 +53,8 @@ class Plan:
         Why there is no plan.
     shortfalls : tuple of Shortfall
         What is short, and by how much, when the problem is infeasible.
+    frontier : Frontier or None
+        If one was asked for. It is empty if it could not be traced.
     """
 
     problem: Problem
@@ -59,6 +63,7 @@ class Plan:
     bound: float | None = None
     reason: str = ""
     shortfalls: tuple[Shortfall, ...] = ()
+    frontier: Frontier | None = None
 
     @property
     def found(self) -> bool:
@@ -108,6 +113,39 @@ class Plan:
         """``tier, fixed, operating, transport, total``. Transport counts for the tier that receives."""
         return self.require().costs.copy()
 
+    @property
+    def failure(self) -> str | None:
+        """The summary, if there is no plan."""
+        return None if self.found else self.summary()
+
+    @property
+    def outcomes(self) -> Outcomes:
+        """A sweep's row. It is empty if there is no plan."""
+        if self.audit is None:
+            return {}
+        proven = {name: nan if (v := getattr(self, name)) is None else v for name in ("cost", "bound", "gap")}
+        return proven | {"optimal": self.status == "optimal", **self.audit.outcomes}
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How the input was understood."""
+        missing = "No frontier: without the cap there is still no plan, or the time ran out."
+        return (*self.problem.notes, *([missing] if self.frontier and not self.frontier.caps else []))
+
+    def headline(self) -> str:
+        """Return the summary, with what the audit found."""
+        met = f" It meets all {len(self.audit.conditions)} conditions of the audit." if self.audit else ""
+        return self.summary() + met
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the flows, the open sites and the costs, and any frontier."""
+        found = {}
+        if self.found:
+            found = {"flows": self.flows, "open sites": self.sites.replace(inf, nan), "costs": self.costs}
+        if self.frontier and self.frontier.caps:
+            found["cost against nuisance"] = self.frontier.to_frame().round({"gap": 6})
+        return found
+
     def require(self) -> Audit:
         """Return the audit, or raise `SolveError` with the reason if there is no plan."""
         if self.audit is None:
@@ -138,14 +176,13 @@ class Plan:
         result["open"] = {tier: list(names) for tier, names in self.open.items()} if self.found else {}
         for name in ("flows", "sites", "costs"):
             frame = getattr(self, name) if self.found else pd.DataFrame()
-            known = frame.notna() & (frame != float("inf"))
+            known = frame.notna() & (frame != inf)
             result[name] = frame.astype(object).where(known, None).to_dict("records")
-        shortfalls = [asdict(each) for each in self.shortfalls]
-        return result | {
-            "reason": self.reason or None,
-            "shortfalls": shortfalls,
-            "notes": list(self.problem.notes),
-        }
+        result |= {"reason": self.reason or None, "shortfalls": [asdict(each) for each in self.shortfalls]}
+        if self.frontier:
+            points = zip(self.frontier.caps, self.frontier.plans, strict=True)
+            result["frontier"] = [{"cap": cap} | each.to_dict() for cap, each in points]
+        return result | {"notes": list(self.notes)}
 
     def __repr__(self) -> str:
         chosen = self.open.items() if self.found else ()
@@ -156,3 +193,35 @@ class Plan:
             self.sites.to_html(index=False, float_format="{:,.2f}".format, na_rep="") if self.found else ""
         )
         return f"<p>{html.escape(self.summary())}</p>{table}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Frontier:
+    """The cheapest plan under each of several nuisance caps.
+
+    Attributes
+    ----------
+    caps : tuple of float
+    plans : tuple of Plan
+    """
+
+    caps: tuple[float, ...]
+    plans: tuple[Plan, ...]
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return ``cap, status, nuisance, cost, gap``, and the open sites under ``open_TIER``."""
+        rows = [
+            {"cap": cap, "status": plan.status, "nuisance": plan.nuisance, "cost": plan.cost, "gap": plan.gap}
+            | {
+                f"open_{t.name}": ", ".join(plan.open[t.name]) if plan.found else ""
+                for t in plan.problem.tiers
+            }
+            for cap, plan in zip(self.caps, self.plans, strict=True)
+        ]
+        return pd.DataFrame(rows).astype(dict.fromkeys(["nuisance", "cost", "gap"], float))
+
+    def __repr__(self) -> str:
+        return self.to_frame().to_string(index=False)
+
+    def _repr_html_(self) -> str:
+        return self.to_frame().to_html(index=False)

@@ -9,9 +9,8 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from loopcheck import style
 from loopcheck.location.checking.auditing import Audit
-from loopcheck.location.checking.plan import Plan
+from loopcheck.location.checking.plan import Frontier, Plan
 from loopcheck.location.showing.maps import audit_of, colours, short
-from loopcheck.location.solving.tradeoff import Frontier
 from loopcheck.location.stating.parts import TERMS
 
 MOST_BARS = 60

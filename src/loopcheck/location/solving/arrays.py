@@ -48,7 +48,7 @@ class Links:
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class SitingArrays:
     """The arrays of the model. Column c carries ``size[c] * v[c]`` along ``link[c]``, with 0 <= v <= 1."""
 
     problem: Problem
@@ -74,7 +74,7 @@ class Network:
         return np.bincount(self.link, self.size * v, len(self.links.head)).astype(float)
 
 
-def flatten(problem: Problem, regions: int = 1) -> Network:
+def flatten(problem: Problem, regions: int = 1) -> SitingArrays:
     """Return the network, with the sources grouped into at most `regions` regions."""
     sites = _sites(problem)
     links = _links(problem, sites)
@@ -118,7 +118,7 @@ def flatten(problem: Problem, regions: int = 1) -> Network:
         regional = sp.diags_array(1 / np.outer(volume, part).ravel()) @ inflow[bundles]
         ties, tied = sp.vstack([ties, regional], format="csr"), np.concatenate([tied, bundles // count])
     unit = _unit(sites, links)
-    return Network(
+    return SitingArrays(
         problem,
         sites,
         links,

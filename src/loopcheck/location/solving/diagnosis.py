@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from loopcheck.location.checking.plan import Shortfall
-from loopcheck.location.solving.arrays import Network, flatten
+from loopcheck.location.solving.arrays import SitingArrays, flatten
 from loopcheck.location.solving.model import Clock, fewest, flow_variables, run, site_rules
 from loopcheck.location.solving.search import Search
 from loopcheck.location.stating.parts import SOURCE, Route, Tier
@@ -25,7 +25,7 @@ def _short(kind: str, where: str, amount: float, cause: str, remedy: str = "") -
     return Shortfall(kind, where, float(amount), f"{cause}: {_n(amount)} short.{remedy}")
 
 
-def obvious_shortfalls(net: Network) -> list[Shortfall]:
+def obvious_shortfalls(net: SitingArrays) -> list[Shortfall]:
     """Return the shortfalls that arithmetic alone shows."""
     problem = net.problem
     found = [each for tier in problem.tiers for each in _tier_shortfalls(tier, problem.volumes[tier.name])]

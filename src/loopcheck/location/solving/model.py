@@ -12,7 +12,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from loopcheck.errors import SolveError
-from loopcheck.location.solving.arrays import Index, Mask, Network
+from loopcheck.location.solving.arrays import Index, Mask, SitingArrays
 from loopcheck.location.stating.parts import Array, numbers
 
 FEASIBLE = 2  # HiGHS's primal_solution_status. Without a solution CVXPY still reports zeros.
@@ -42,7 +42,7 @@ def fewest(room: Array, volume: float) -> int:
     return int(np.searchsorted(np.cumsum([0, *np.sort(room)[::-1]]), volume * (1 - 1e-9)))
 
 
-def site_rules(net: Network, columns: Index, v: cp.Expression, y: cp.Expression) -> list[cp.Constraint]:
+def site_rules(net: SitingArrays, columns: Index, v: cp.Expression, y: cp.Expression) -> list[cp.Constraint]:
     """Return capacity, counts and the nuisance cap, for flows `v` on `columns` and open sites `y`."""
     problem, sites = net.problem, net.sites
     head, size = net.links.head[net.link[columns]], net.size[columns]
@@ -59,7 +59,7 @@ def site_rules(net: Network, columns: Index, v: cp.Expression, y: cp.Expression)
     return rules
 
 
-def state(net: Network, columns: Index, v: cp.Expression, y: cp.Expression, ties: Index) -> cp.Problem:
+def state(net: SitingArrays, columns: Index, v: cp.Expression, y: cp.Expression, ties: Index) -> cp.Problem:
     """Return the model: least cost, such that everything is sent on and only open sites receive.
 
     Beside the least count, each tier gets two rows that follow from the rest but tighten the relaxation:
@@ -82,7 +82,7 @@ def state(net: Network, columns: Index, v: cp.Expression, y: cp.Expression, ties
     return cp.Problem(cp.Minimize(moving / net.unit @ v + sites.fixed / net.unit @ y), rules)
 
 
-def flow_variables(net: Network, columns: Index) -> tuple[cp.Variable, list[cp.Constraint]]:
+def flow_variables(net: SitingArrays, columns: Index) -> tuple[cp.Variable, list[cp.Constraint]]:
     """Return the flows on `columns`, with the rules that keep a single-sourced sender to one link."""
     link = net.link[columns]
     single, from_source = net.links.single[link], net.links.tail[link] < 0
@@ -125,7 +125,7 @@ def run(model: cp.Problem, clock: Clock, **options: Any) -> tuple[bool, float]:
 
 
 def branch(
-    net: Network, low: Array, high: Array, ties: Mask, start: Array | None, clock: Clock, **options: Any
+    net: SitingArrays, low: Array, high: Array, ties: Mask, start: Array | None, clock: Clock, **options: Any
 ) -> tuple[tuple[Array, Array] | None, float]:
     """Run branch and bound with the sites held between `low` and `high`, from the open sites `start`.
 

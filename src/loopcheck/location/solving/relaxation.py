@@ -14,7 +14,7 @@ import highspy
 import numpy as np
 import scipy.sparse as sp
 
-from loopcheck.location.solving.arrays import Index, Mask, Network
+from loopcheck.location.solving.arrays import Index, Mask, SitingArrays
 from loopcheck.location.solving.model import Clock, state
 from loopcheck.location.stating.parts import Array
 
@@ -36,7 +36,7 @@ class Relaxed:
 class Relaxation:
     """Solves the relaxation again and again, under changing limits on the sites."""
 
-    def __init__(self, net: Network) -> None:
+    def __init__(self, net: SitingArrays) -> None:
         self.net, self.count = net, len(net.sites.room)
         z = cp.Variable(self.count + len(net.link))
         model = state(

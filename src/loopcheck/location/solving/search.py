@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from highspy import HighsBasis
 
-from loopcheck.location.solving.arrays import Network, flatten
+from loopcheck.location.solving.arrays import SitingArrays, flatten
 from loopcheck.location.solving.model import Clock, branch
 from loopcheck.location.solving.relaxation import Relaxation, Relaxed
 from loopcheck.location.stating.parts import Array
@@ -53,7 +53,7 @@ class Search:
     Bounds from the heuristics' narrower limits are never kept.
     """
 
-    def __init__(self, net: Network, gap: float, clock: Clock) -> None:
+    def __init__(self, net: SitingArrays, gap: float, clock: Clock) -> None:
         self.net, self.gap, self.clock = net, gap, clock
         self.low, self.high = net.sites.low.copy(), net.sites.high.copy()
         self.single = bool(net.links.single.any())

@@ -10,7 +10,7 @@ import pandas as pd
 from loopcheck.errors import InputError, SolveError
 from loopcheck.location.checking.auditing import FLOW_COLUMNS, Audit, audit
 from loopcheck.location.checking.plan import Plan, Shortfall
-from loopcheck.location.solving.arrays import Network, flatten, offsets
+from loopcheck.location.solving.arrays import SitingArrays, flatten, offsets
 from loopcheck.location.solving.diagnosis import explain, obvious_shortfalls
 from loopcheck.location.solving.model import Clock
 from loopcheck.location.solving.search import Search
@@ -96,7 +96,7 @@ def _plan(search: Search, gap: float) -> Plan:
     return replace(plan, status="optimal") if plan.gap is not None and plan.gap <= gap else plan
 
 
-def _audited(net: Network, y: Array, amounts: Array) -> Audit:
+def _audited(net: SitingArrays, y: Array, amounts: Array) -> Audit:
     """Clear the solver's noise from the flows, shut idle sites that nothing keeps open, and audit."""
     problem, links, starts = net.problem, net.links, offsets(net.problem)
     inflow, rows = np.zeros(len(y)), []

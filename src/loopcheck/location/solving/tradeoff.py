@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from loopcheck.errors import InputError, SolveError
-from loopcheck.location.checking.plan import Plan
+from loopcheck.location.checking.plan import Frontier, Plan
 from loopcheck.location.solving.diagnosis import measuring
 from loopcheck.location.solving.model import Clock
 from loopcheck.location.solving.solver import GAP, TIME_LIMIT, solve
@@ -17,38 +17,6 @@ from loopcheck.location.stating.parts import whole
 from loopcheck.location.stating.problem import Problem
 
 MOST_POINTS = 200
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Frontier:
-    """The cheapest plan under each of several nuisance caps.
-
-    Attributes
-    ----------
-    caps : tuple of float
-    plans : tuple of Plan
-    """
-
-    caps: tuple[float, ...]
-    plans: tuple[Plan, ...]
-
-    def to_frame(self) -> pd.DataFrame:
-        """Return ``cap, status, nuisance, cost, gap``, and the open sites under ``open_TIER``."""
-        rows = [
-            {"cap": cap, "status": plan.status, "nuisance": plan.nuisance, "cost": plan.cost, "gap": plan.gap}
-            | {
-                f"open_{t.name}": ", ".join(plan.open[t.name]) if plan.found else ""
-                for t in plan.problem.tiers
-            }
-            for cap, plan in zip(self.caps, self.plans, strict=True)
-        ]
-        return pd.DataFrame(rows).astype(dict.fromkeys(["nuisance", "cost", "gap"], float))
-
-    def __repr__(self) -> str:
-        return self.to_frame().to_string(index=False)
-
-    def _repr_html_(self) -> str:
-        return self.to_frame().to_html(index=False)
 
 
 def check_points(points: int) -> None:
@@ -113,3 +81,13 @@ def frontier(
             seconds = clock.left / len(set(caps[number:]) - set(known))
             known[cap] = solve(replace(problem, max_nuisance=cap), gap=gap, time_limit=seconds)
     return Frontier(tuple(map(float, caps)), tuple(known[cap] for cap in caps))
+
+
+def with_frontier(problem: Problem, points: int, gap: float, time_limit: float) -> Plan:
+    """Solve, and trace the frontier too, within one time limit."""
+    clock, traced = Clock.after(time_limit), Frontier((), ())
+    check_points(points)
+    plan = solve(problem, gap=gap, time_limit=time_limit / 2)
+    with suppress(SolveError):  # no plan even without a cap, or no time: the plan's own outcome stands
+        traced = frontier(problem, points=points, gap=gap, time_limit=clock.left)
+    return replace(plan, frontier=traced)

@@ -12,7 +12,22 @@ from loopcheck.location.stating.checks import check_size
 from loopcheck.location.stating.parts import LARGEST, SOURCE, Route, Tier
 from loopcheck.location.stating.problem import Problem
 
+LONGEST = 20_000_000
 FORMAT = "An OR-Library cap file holds numbers only. For tables, give their folder or workbook."
+
+
+def is_bare(path: Path) -> bool:
+    """Whether `path` is one file, and neither a table nor a workbook by its name."""
+    return path.is_file() and not path.suffix.lower().startswith((".xl", ".csv", ".tsv", ".ods", ".numbers"))
+
+
+def owns(path: Path, encoding: str) -> bool:
+    """Whether this is such a file: it starts with two counts, and is no table of comparisons."""
+    if not is_bare(path):
+        return False
+    lines = [words for line in read_text(path, encoding, LONGEST).splitlines() if (words := line.split())]
+    words = [word for line in lines for word in line]
+    return len(words) > 4 and "".join(words[:2]).isdigit() and (len(lines[0]) <= 2 or len(lines) == 1)
 
 
 def read_orlib(path: Path, encoding: str) -> Problem:
@@ -21,7 +36,7 @@ def read_orlib(path: Path, encoding: str) -> Problem:
     The file gives the cost of a customer's whole demand, so a distance here is that cost for one unit.
     """
     place, values = Place(path), []
-    for number, line in enumerate(read_text(path, encoding, 20_000_000).splitlines(), 1):
+    for number, line in enumerate(read_text(path, encoding, LONGEST).splitlines(), 1):
         for word in line.split():
             try:
                 value = float(word)

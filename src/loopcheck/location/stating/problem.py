@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from loopcheck.errors import InputError, unknown_name
+from loopcheck.location.stating.parameters import changed_parts
 from loopcheck.location.stating.parts import SOURCE, TERMS, Array, Route, Tier, numbers, tier_order
 
 
@@ -165,6 +166,5 @@ class Problem:
         ``least_TIER`` and ``most_TIER``; and ``share_FROM_TO``, which rescales the other routes out of
         FROM so that their total stays the same.
         """
-        from loopcheck.location.stating.parameters import apply_parameters
-
-        return apply_parameters(self, {**(changes or {}), **more})
+        parts = self.supply, self.tiers, self.routes, self.max_nuisance
+        return replace(self, **changed_parts(*parts, {**(changes or {}), **more}))

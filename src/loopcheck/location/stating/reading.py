@@ -13,7 +13,7 @@ from loopcheck.inputs.tabular.cells import key
 from loopcheck.inputs.tabular.tables import Column, Square, Table, open_tables, read_table, table_of
 from loopcheck.location.stating.checks import check_numbers, check_size, check_unique, tier_named
 from loopcheck.location.stating.distances import Geography, square_from
-from loopcheck.location.stating.orlib import read_orlib
+from loopcheck.location.stating.orlib import is_bare, read_orlib
 from loopcheck.location.stating.parts import SOURCE, Route, Tier, tier_order
 from loopcheck.location.stating.problem import Problem
 
@@ -68,7 +68,7 @@ def read_problem(
         A table to read in place of ``sources``, such as the one that the register writes.
     """
     path = Path(path)
-    if path.is_file() and not path.suffix.lower().startswith((".xl", ".csv", ".tsv", ".ods", ".numbers")):
+    if is_bare(path):
         if sources:
             raise InputError("An OR-Library file has its own sources.", "Leave out --sources.", Place(path))
         return read_orlib(path, encoding)
