@@ -25,7 +25,7 @@ from loopcheck.location.stating.parameters import present_values
 from loopcheck.location.stating.problem import Problem
 from loopcheck.location.stating.reading import read_problem
 
-__all__ = ["Siting", "open_siting", "owns"]
+__all__ = ["SitingModel", "open_siting", "owns"]
 
 SETTINGS = {"target_gap": GAP, "time_limit": TIME_LIMIT}
 File = str | PathLike[str]
@@ -33,7 +33,7 @@ Pairs = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True, eq=False)
-class Siting:
+class SitingModel:
     """A problem as it was read, and the parameters set since. Factors multiply the tables' own values."""
 
     read: Problem
@@ -59,7 +59,7 @@ class Siting:
     def batch(self) -> int:
         return 5 if sum(route.distance.size for route in self.read.routes) < 1000 else 1
 
-    def with_parameters(self, changes: Mapping[str, Any], /) -> Siting:
+    def with_parameters(self, changes: Mapping[str, Any], /) -> SitingModel:
         unset = object()
         merged = override(dict.fromkeys(self.parameters, unset) | {**self.changes}, changes)
         changed = replace(self, changes={name: value for name, value in merged.items() if value is not unset})
@@ -96,7 +96,7 @@ def open_siting(
     score_sites: Sequence[str] = (),
     strength: float = 1.0,
     priorities: File | None = None,
-) -> Siting:
+) -> SitingModel:
     """Read a problem. The options are those of the command; `open` and `shut` hold (tier, name) pairs."""
     forced = ({tier: [n for t, n in pairs if t == tier] for tier, _ in pairs} for pairs in (open, shut))
     problem = read_problem(path, encoding, sources=sources).with_sites(*forced)
@@ -107,4 +107,4 @@ def open_siting(
             problem = steering.weigh_costs(problem, values, read_terms(path, encoding))
         for tier in score_sites:
             problem = steering.score_sites(problem, values, tier, strength)
-    return Siting(problem, encoding)
+    return SitingModel(problem, encoding)

@@ -10,7 +10,7 @@ from matplotlib.transforms import Bbox
 from loopcheck import style
 from loopcheck.location.checking.auditing import Audit
 from loopcheck.location.checking.plan import Plan
-from loopcheck.location.stating.geometry import sketch
+from loopcheck.location.showing.sketching import sketch
 from loopcheck.location.stating.parts import SOURCE
 from loopcheck.location.stating.problem import Problem
 
@@ -32,7 +32,7 @@ def colours(problem: Problem) -> dict[str, str]:
 
 def short(name: str) -> str:
     """Return a user's name, fit for a figure."""
-    return style.label(name if len(name) <= 24 else f"{name[:23]}…")
+    return style.label(name, 24, lines=1)
 
 
 def plot_map(plan: Plan | Audit | Problem, ax: Axes | None = None, *, legend: bool = True) -> Axes:

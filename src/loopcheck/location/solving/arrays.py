@@ -117,21 +117,8 @@ def flatten(problem: Problem, regions: int = 1) -> SitingArrays:
         volume = np.array([volumes[tier.name] for tier in problem.tiers])[sites.tier[served]]
         regional = sp.diags_array(1 / np.outer(volume, part).ravel()) @ inflow[bundles]
         ties, tied = sp.vstack([ties, regional], format="csr"), np.concatenate([tied, bundles // count])
-    unit = _unit(sites, links)
-    return SitingArrays(
-        problem,
-        sites,
-        links,
-        link,
-        size,
-        row,
-        balance,
-        due[live] / scale[live],
-        owner[live],
-        ties,
-        tied,
-        unit,
-    )
+    due, unit = due[live] / scale[live], _unit(sites, links)
+    return SitingArrays(problem, sites, links, link, size, row, balance, due, owner[live], ties, tied, unit)
 
 
 def offsets(problem: Problem) -> dict[str, int]:

@@ -6,12 +6,23 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from loopcheck.errors import InputError, Place, unknown_name
 from loopcheck.inputs.tabular.tables import Square, Table
 from loopcheck.location.stating.checks import check_numbers, check_unique
-from loopcheck.location.stating.geometry import distances_between
 from loopcheck.location.stating.parts import LARGEST, Array
+
+EARTH_RADIUS_KM = 6371.0088
+
+
+def distances_between(start: Array, end: Array, geographic: bool) -> Array:
+    """Return straight-line distances, or great-circle kilometres between (longitude, latitude) pairs."""
+    if not geographic:
+        return cdist(start, end)
+    (lon1, lat1), (lon2, lat2) = np.radians(start).T[:, :, None], np.radians(end).T
+    haversine = np.sin((lat2 - lat1) / 2) ** 2 + np.cos(lat1) * np.cos(lat2) * np.sin((lon2 - lon1) / 2) ** 2
+    return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.clip(haversine, 0, 1)))
 
 
 def square_from(frame: pd.DataFrame) -> Square:

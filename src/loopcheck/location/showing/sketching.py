@@ -1,25 +1,12 @@
-"""Distances from coordinates, and coordinates from distances."""
+"""Coordinates from distances, for a map of a problem that has none."""
 
 from __future__ import annotations
 
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
-from scipy.spatial.distance import cdist
 
-from loopcheck.location.stating.parts import Array
 from loopcheck.location.stating.problem import Problem
-
-EARTH_RADIUS_KM = 6371.0088
-
-
-def distances_between(start: Array, end: Array, geographic: bool) -> Array:
-    """Return straight-line distances, or great-circle kilometres between (longitude, latitude) pairs."""
-    if not geographic:
-        return cdist(start, end)
-    (lon1, lat1), (lon2, lat2) = np.radians(start).T[:, :, None], np.radians(end).T
-    haversine = np.sin((lat2 - lat1) / 2) ** 2 + np.cos(lat1) * np.cos(lat2) * np.sin((lon2 - lon1) / 2) ** 2
-    return 2 * EARTH_RADIUS_KM * np.arcsin(np.sqrt(np.clip(haversine, 0, 1)))
 
 
 def sketch(problem: Problem) -> dict[str, tuple[float, float]]:
