@@ -59,7 +59,9 @@ def command(path: Path, parameters: dict, as_json: bool, report: Path | None, **
             if name in parameters and parameters[name] != given[option]:
                 raise InputError(f"{_flag(option)} and -p {name} disagree", "Keep one")
             parameters[name] = given.pop(option)
-    solving = {name: given.pop(name) for name in ("frontier", "audit", "tolerance") if name in given}
+    solving: dict[str, Any] = {
+        name: given.pop(name) for name in ("frontier", "audit", "tolerance") if name in given
+    }
     answer(Request("locate", path, parameters, solving, given), as_json, report)
 
 
