@@ -87,16 +87,18 @@ def plain_build(book):
 def test_prose_quotes_the_notebook_and_links_each_claim(built):
     assert "Size 111." in front_page(built)
     assert f"notebooks/agri_waste/small.html#{CLAIM}" in front_page(built)
-    assert (built / "_build/html/outputs/agri_waste/table-1.csv").read_text() == "size\n111\n"
+    assert (built / "_build/html/outputs/agri_waste/table-1.csv").read_bytes() == b"\xef\xbb\xbfsize\n111\n"
 
 
 def test_only_what_changed_is_repeated(book, loopcheck):
     executed = book / "_build/runs/agri_waste/small/small.ipynb"
     before = executed.stat().st_mtime_ns
     edit(book / "book/agri_waste/index.md", "Size", "Bulk")
+    (book / "_build/html/CNAME").write_bytes(b"mine")
     assert loopcheck("build", cwd=book).returncode == 0
     assert "Bulk 111." in front_page(book)
     assert executed.stat().st_mtime_ns == before
+    assert (book / "_build/html/CNAME").read_bytes() == b"mine"
 
 
 def test_plain_jupyter_book_shows_changed_data(book):

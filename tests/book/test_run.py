@@ -1,10 +1,17 @@
 import json
+import re
+import shutil
 
 import nbformat
 import pytest
+from click.testing import CliRunner
 from nbformat.v4 import new_code_cell, new_notebook
 
+from loopcheck.cli import main
+from loopcheck.errors import InputError
+from loopcheck.examples import example
 from loopcheck.home import digest
+from loopcheck.notebooks.report import run_notebook
 
 
 def test_a_run_with_other_parameters_shows_them_and_leaves_the_book_alone(book_copy, loopcheck):
@@ -56,9 +63,71 @@ def test_a_failing_cell_exits_1_and_keeps_the_notebook(own, loopcheck):
     assert (own / "mine" / "own.ipynb").exists()
 
 
-def test_a_run_overwrites_nothing_of_the_users(own, loopcheck):
-    (own / "mine" / "outputs").mkdir(parents=True)
-    assert [loopcheck("run", "own.ipynb", "--out", out, cwd=own).returncode for out in (".", "mine")] == [
-        2,
-        2,
-    ]
+def test_a_run_overwrites_nothing_of_the_users(own):
+    (own / "mine").mkdir()
+    (own / "mine" / "record.json").write_bytes(b"mine")
+    before = digest([own])
+    for out, message in ((own, "would overwrite an input"), (own / "mine", "no earlier run")):
+        with pytest.raises(InputError, match=message):
+            run_notebook(own / "own.ipynb", out, {})
+    assert digest([own]) == before
+
+
+def test_a_report_keeps_the_users_own_plan(tmp_path):
+    folder = shutil.copytree(example("locate"), tmp_path / "district")
+    (folder / "plan.json").write_bytes(b"mine")
+    before = digest([folder])
+    result = CliRunner().invoke(main, ["locate", str(folder), "--report", str(folder)])
+    assert (result.exit_code, "'plan.json' is here" in result.stderr) == (2, True)
+    assert digest([folder]) == before
+
+
+TABLES = """
+import warnings, pandas, sympy
+from loopcheck import show
+warnings.warn("careful")
+frame = pandas.DataFrame({"**θ**": ["**九台** $x^2$", "=1+1", "-", "+5%", -sympy.Symbol("a") ** 2]})
+show.table(frame, word, "A table.", markdown=True)
+show.formula("x^2", word + "-maths")
+"""
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    """A folder with a notebook, and its run in `same`."""
+    folder = tmp_path_factory.mktemp("first")
+    cells = [new_code_cell("word = 'a'", metadata={"tags": ["parameters"]}), new_code_cell(TABLES)]
+    nbformat.write(new_notebook(cells=cells), folder / "first.ipynb")
+    run_notebook(folder / "first.ipynb", folder / "same", {})
+    return folder
+
+
+def test_a_page_names_its_source_and_hides_warnings(first):
+    page = (first / "same/index.html").read_text("utf-8")
+    assert re.search(r"<code>first.ipynb</code> on \d{4}-\d\d-\d\d", page)
+    assert "UserWarning" not in page
+    assert "UserWarning" in (first / "same/first.ipynb").read_text("utf-8")
+
+
+def test_a_download_opens_in_excel_as_it_reads_on_the_page(first):
+    lines = (first / "same/outputs/a.csv").read_text("utf-8").splitlines()
+    assert lines == ["\ufeffθ", "九台 $x^2$", "'=1+1", "-", "+5%", "(-a^2)"]
+
+
+def test_another_notebook_is_refused_the_folder(first, own):
+    before = digest([first])
+    with pytest.raises(InputError, match=r"no earlier run of own\.ipynb"):
+        run_notebook(own / "own.ipynb", first / "same", {})
+    assert digest([first]) == before
+
+
+def test_a_folder_of_version_1_is_run_again_and_keeps_the_users_files(first, tmp_path):
+    out = shutil.copytree(first / "same", tmp_path / "same", ignore=shutil.ignore_patterns(".*"))
+    executed = nbformat.read(out / "first.ipynb", 4)
+    executed.metadata.papermill["output_path"] = "same/first.ipynb"  # as that version left it
+    nbformat.write(executed, out / "first.ipynb")
+    for name in ("notes.txt", "mine.tex"):
+        (out / "outputs" / name).write_bytes(b"mine")
+    run_notebook(first / "first.ipynb", out, {"word": "b"})
+    kept = {file.name for file in (out / "outputs").iterdir()}
+    assert kept == {"notes.txt", "mine.tex", "b.csv", "b.tex", "b-maths.tex"}

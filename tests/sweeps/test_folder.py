@@ -12,10 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loopcheck.errors import InputError
+from loopcheck.home import digest
 from loopcheck.sweeps import read_results
 from loopcheck.sweeps.reporting.results import tabulate
-from loopcheck.sweeps.running.jobs import Job
-from loopcheck.sweeps.running.runner import Runner
 from loopcheck.sweeps.stating import bundle
 
 GRID = "grid: {a: [1, 2, 3]}"
@@ -27,9 +26,18 @@ def test_a_folder_that_holds_something_else_is_left_as_it_is(load, run, tmp_path
     (out / name).write_text("{}")
     with pytest.raises(InputError, match=f"holds something else .{name}"):
         run(load(GRID))
-    with pytest.raises(InputError, match="holds something else"):
-        Runner().notebooks([Job("n", tmp_path / "n.ipynb", out, files={})])
     assert [(path.name, path.read_text()) for path in out.iterdir()] == [(name, "{}")]
+
+
+@pytest.mark.parametrize("name", [".parts", "points", "results.csv"])
+def test_a_link_in_the_folder_is_not_followed(load, run, tmp_path, name):
+    out = run(load(GRID)).out
+    (out / name).rename(tmp_path / "mine")
+    (out / name).symlink_to(tmp_path / "mine")
+    before = digest([tmp_path / "mine"])
+    with pytest.raises(InputError, match="holds something else"):
+        run(load("grid: {a: [7]}"))
+    assert digest([tmp_path / "mine"]) == before
 
 
 def test_the_results_of_another_sweep_are_left_as_they_are(load, run, tmp_path, notebook):

@@ -38,6 +38,12 @@ def test_more_parameters_give_the_median_against_each():
     assert [list(ax.lines[0].get_ydata()) for ax in axes] == [[12, 32], [21, 22, 26], [23.5, 23.5]]
 
 
+def test_each_panel_shows_the_share_that_failed():
+    axes = drawn(a=[1, 2], b=[1, 2, 6], c=["u", "v"])
+    shares = [[bar[1, 1] for bar in ax.child_axes[0].collections[0].get_segments()] for ax in axes]
+    assert shares == [pytest.approx(each) for each in ([0, 100 / 3], [0, 50, 0], [100 / 6] * 2)]
+
+
 HOSTILE = "<script>$\\frac$ _x"
 
 
@@ -60,6 +66,7 @@ def test_the_page_shows_any_results_and_keeps_text_as_text(load, run, points):
     page = (run(load(points), answer, page=True).out / "index.html").read_text(encoding="utf-8")
     assert page.count("<img") == 2
     assert "1 failed" in page
+    assert "<code>sweep.yml</code> on 2" in page
     assert "The same at every point" in page
     assert "&lt;script&gt;" in page
     assert "<script" not in page

@@ -4,7 +4,6 @@ import ast
 import logging
 import math
 import os
-import shutil
 import tempfile
 import time
 import warnings
@@ -15,7 +14,8 @@ from typing import Any
 from loopcheck.errors import InputError, LoopcheckError, Place
 from loopcheck.inputs.documents import read_text
 from loopcheck.inputs.parameters import override
-from loopcheck.notebooks.recording import CLAIMS, OUTPUTS, RUN_FOLDER, VALUES, read_back
+from loopcheck.notebooks.recording import RUN_FOLDER, VALUES, read_back
+from loopcheck.outputs.files import write_file
 
 MAX_BYTES = 200 * 2**20
 
@@ -55,20 +55,6 @@ def notebook_parameters(path: Path) -> dict[str, Any]:
     return found
 
 
-def _claim_folder(notebook: Path, out: Path) -> None:
-    """Clear an earlier run from `out`, and refuse to overwrite anything else."""
-    if (out / notebook.name).resolve() == notebook.resolve():
-        raise InputError("the run would overwrite its own notebook", "Choose another folder", Place(out))
-    taken = [name for name in (notebook.name, OUTPUTS, CLAIMS, "index.html") if (out / name).exists()]
-    if taken and not (out / VALUES).exists():
-        raise InputError(f"'{taken[0]}' is here and no run wrote it", "Choose a new folder", Place(out))
-    shutil.rmtree(out / OUTPUTS, ignore_errors=True)
-    for name in (CLAIMS, "index.html"):
-        (out / name).unlink(missing_ok=True)
-    (out / OUTPUTS).mkdir(parents=True)
-    (out / VALUES).write_text("{}", encoding="utf-8")
-
-
 def _kernel_manager(cwd: Path, env: Mapping[str, str], sockets: str) -> type:
     """Make a manager whose kernel has its own folder and environment, and needs no free port."""
     from jupyter_client.manager import AsyncKernelManager
@@ -96,14 +82,23 @@ def execute(
 ) -> dict[str, Any]:
     """Run `notebook` and return what it recorded.
 
-    `out` gets the executed notebook, even after a failure, `record.json`, and the tables and figures
-    in `outputs/`. `timeout` counts seconds from the first cell.
+    The empty folder `out` gets the executed notebook, even after a failure, `record.json`, and the
+    tables and figures in `outputs/`. `timeout` counts seconds from the first cell.
     """
+    import nbformat
     import papermill
     from nbclient.exceptions import CellTimeoutError, DeadKernelError
+    from papermill import engines, iorw, parameterize
 
     override(notebook_parameters(notebook), parameters)
-    _claim_folder(notebook, out)
+    content = iorw.load_notebook_node(read_notebook(notebook))  # given a path, papermill reads {} in it
+    content = papermill.execute.remove_error_markers(content)
+    if parameters:
+        content = parameterize.parameterize_notebook(
+            content, dict(parameters), kernel_name="python3", language="python"
+        )
+    content.metadata.papermill.pop("output_path", None)
+    write_file(out / VALUES, "{}")
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     started: list[float] = []
 
@@ -118,17 +113,15 @@ def execute(
     kernel_env = {**(env or {}), RUN_FOLDER: str(out.resolve())}
     try:
         with tempfile.TemporaryDirectory() as sockets, warnings.catch_warnings(action="ignore"):
-            papermill.execute_notebook(
-                notebook,
-                out / notebook.name,
-                parameters=dict(parameters),
+            engines.NBClientEngine.execute_notebook(
+                content,
                 kernel_name="python3",
-                language="python",
                 progress_bar=False,
                 start_timeout=300,
                 kernel_manager_class=_kernel_manager(cwd or notebook.parent, kernel_env, sockets),
                 timeout_func=seconds_left,
             )
+        papermill.execute.raise_for_execution_errors(content, None)
     except papermill.PapermillExecutionError as error:
         where = f"{notebook.name}, cell {error.exec_count}"
         if error.ename == "InputError":
@@ -138,4 +131,6 @@ def execute(
         raise LoopcheckError(f"{notebook.name} timed out after {timeout:g} s") from None
     except DeadKernelError:
         raise LoopcheckError(f"{notebook.name}: the kernel died") from None
+    finally:
+        write_file(out / notebook.name, nbformat.writes(content))
     return read_back(out, VALUES)

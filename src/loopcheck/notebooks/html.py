@@ -48,6 +48,14 @@ def markdown_html(text: str, *, inline: bool = False, allow_html: bool = False) 
     return parser.renderInline(text) if inline else parser.render(text)
 
 
+def plain_text(markdown: Any) -> Any:
+    """Return a cell of Markdown without its marks, but with its $maths$. Other values pass as they are."""
+    if not isinstance(markdown, str):
+        return markdown
+    tokens = _markdown(False).parseInline(markdown)[0].children
+    return "".join(f"${each.content}$" if each.type.startswith("math") else each.content for each in tokens)
+
+
 def badge(word: str) -> str:
     """Mark a verdict, or an input's origin, by word, sign and colour."""
     return f'<span class="lc-badge lc-{escape(word)}">{escape(word)}</span>'

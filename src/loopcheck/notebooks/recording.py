@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from loopcheck.errors import InputError
+from loopcheck.outputs.files import write_file
 
 RUN_FOLDER = "LOOPCHECK_RUN"
-VALUES, CLAIMS, OUTPUTS, SHEETS = "record.json", "claims.json", "outputs", "sheets"
+VALUES, CLAIMS, OUTPUTS, PAGE = "record.json", "claims.json", "outputs", "index.html"
+SHEETS = "sheets"  # a report's working folder, in which its tables wait for the workbook
 
 
 def run_folder() -> Path | None:
@@ -37,7 +39,7 @@ def hand_back(name: str, entries: dict[str, Any]) -> None:
     folder = run_folder()
     text = json.dumps((read_back(folder, name) if folder else {}) | entries, default=_plain)
     if folder:
-        (folder / name).write_text(text, encoding="utf-8")
+        write_file(folder / name, text)
 
 
 def record(**values: Any) -> None:

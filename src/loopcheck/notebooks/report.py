@@ -1,25 +1,55 @@
 """One notebook run as a page: `loopcheck run`, and the `--report` of each model command."""
 
 import json
+import os
+import pickle
 import shutil
-import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from html import escape
 from pathlib import Path
 from typing import Any
 
-from loopcheck.errors import InputError
+from loopcheck.errors import InputError, LoopcheckError
 from loopcheck.home import book_root, find_notebook, shipped_book
-from loopcheck.inputs.parameters import number
+from loopcheck.inputs.parameters import number, override
 from loopcheck.interface import Model, Result
 from loopcheck.notebooks.execute import execute, notebook_parameters
-from loopcheck.notebooks.page import notebook_page
-from loopcheck.notebooks.recording import OUTPUTS, SHEETS
+from loopcheck.notebooks.page import notebook_page, origin
+from loopcheck.notebooks.recording import OUTPUTS, PAGE, SHEETS, VALUES
+from loopcheck.notebooks.released import released_files
 from loopcheck.notebooks.request import SOLVED, Request
 from loopcheck.outputs import write_workbook
 from loopcheck.outputs.cells import is_number
+from loopcheck.outputs.files import Inputs, claim, write_file, write_folder
 
-WORKBOOK = "tables.xlsx"
+WORKBOOK = f"{OUTPUTS}/tables.xlsx"
+_ATTACHED = {"locate": ["plan.json"], "game": [f"{OUTPUTS}/analysis.tex"]}
+_ASKED = ("path", "changes", "options", "reading")
+
+
+def _files(notebook: str, out: Path, extras: list[str]) -> dict[str, list[str]]:
+    return {"names": [notebook, VALUES, PAGE, *extras], "released": released_files(out / notebook, extras)}
+
+
+def _report_files(kind: str, out: Path) -> dict[str, list[str]]:
+    return _files(f"{kind}.ipynb", out, [WORKBOOK, *_ATTACHED.get(kind, ())])
+
+
+@contextmanager
+def _run_folder(out: Path, owner: str, inputs: Inputs, files: dict[str, list[str]]) -> Iterator[Path]:
+    """Yield a draft of `out`. A notebook that failed is kept too, to show where, and leaves no page."""
+    failure = None
+    with write_folder(out, owner, inputs, **files) as draft:
+        try:
+            yield draft
+        except LoopcheckError as error:
+            if not any(draft.glob("*.ipynb")) or "cannot write it" in str(error):
+                raise
+            failure = error
+        shutil.rmtree(draft / SHEETS, ignore_errors=True)
+    if failure:
+        raise failure
 
 
 def _typed(name: str, value: Any, default: Any) -> Any:
@@ -35,41 +65,56 @@ def _typed(name: str, value: Any, default: Any) -> Any:
 def run_notebook(notebook: str | Path, out: Path, parameters: Mapping[str, Any]) -> dict[str, Any]:
     """Run a notebook with other parameters, leave it and its page in `out`, and return what it recorded."""
     path, root = find_notebook(notebook), book_root()
-    defaults = notebook_parameters(path)
+    override(defaults := notebook_parameters(path), parameters)
     given = {name: _typed(name, value, defaults.get(name)) for name, value in parameters.items()}
-    cwd = Path.cwd() if path.is_relative_to(root / "notebooks") else path.parent
-    values = execute(path, given, out, cwd=cwd, env={"LOOPCHECK_BOOK": str(root)})
-    changes = ", ".join(f"<code>{escape(f'{name} = {value}')}</code>" for name, value in given.items())
-    notebook_page(out / path.name, notice=f"This page was computed with {changes}." if given else "")
+    ours = path.is_relative_to(root / "notebooks")
+    name, cwd = (f"{path.parent.name}/{path.name}", Path.cwd()) if ours else (path.name, path.parent)
+    inputs = [path, *(cwd / each for each in given.values() if os.path.isfile(cwd / str(each)))]  # noqa: PTH113
+    with _run_folder(out, name, inputs, _files(path.name, out, [])) as draft:
+        values = execute(path, given, draft, cwd=cwd, env={"LOOPCHECK_BOOK": str(root)})
+        changes = ", ".join(f"<code>{escape(f'{name} = {value}')}</code>" for name, value in given.items())
+        notice = f"This page was computed with {changes}." if given else ""
+        notebook_page(draft / path.name, origin(name), notice=notice)
     return values
+
+
+def claim_report(request: Request, out: Path) -> None:
+    """Refuse, before anything is solved, a folder in which the report could not be written."""
+    claim(out, f"{request.kind} --report", [request.path], **_report_files(request.kind, out))
 
 
 def report_on(request: Request, model: Model, result: Result, out: Path) -> Path:
     """Write the report on a result, and return its page."""
     import cloudpickle
 
-    asked = {name: getattr(request, name) for name in ("path", "changes", "options", "reading")}
-    plain = json.dumps(asked, default=lambda path: str(path.resolve()))
-    with tempfile.TemporaryDirectory() as folder:
-        (handed := Path(folder) / "solved").write_bytes(cloudpickle.dumps((model, result)))
-        return write_report(request.kind, json.loads(plain), out, {SOLVED: str(handed)})
-
-
-def write_report(kind: str, parameters: Mapping[str, Any], out: Path, env: Any = None) -> Path:
-    """Run the report notebook of a model command in `out`, and return its page."""
-    import pandas as pd
-
-    notebook = book_root() / "notebooks" / "reports" / f"{kind}.ipynb"
-    notebook = notebook if notebook.exists() else shipped_book() / notebook.relative_to(book_root())
-    execute(notebook, parameters, out, cwd=Path.cwd(), env={"LOOPCHECK_SHEETS": "1", **(env or {})})
-    parts = [json.loads(file.read_text("utf-8")) for file in sorted((out / OUTPUTS / SHEETS).glob("*.json"))]
-    sheets = {
-        part["name"]: pd.DataFrame(part["rows"], columns=part["columns"], dtype=object) for part in parts
-    }
-    shutil.rmtree(out / OUTPUTS / SHEETS, ignore_errors=True)
-    if sheets:
-        write_workbook(sheets, out / OUTPUTS / WORKBOOK)
-    offer = (
-        f'Every table is in one workbook: <a href="{OUTPUTS}/{WORKBOOK}">{WORKBOOK}</a>.' if sheets else ""
+    asked = json.dumps(
+        {name: getattr(request, name) for name in _ASKED}, default=lambda path: str(path.resolve())
     )
-    return notebook_page(out / notebook.name, code=False, notice=offer)
+    solved = cloudpickle.dumps((model, result))
+    return write_report(request.kind, json.loads(asked), out, solved, model.files)
+
+
+def write_report(
+    kind: str, parameters: Mapping[str, Any], out: Path, solved: bytes = b"", inputs: Any = ()
+) -> Path:
+    """Run the report notebook of a model command in `out`, and return its page."""
+    notebook = book_root() / "notebooks" / "reports" / f"{kind}.ipynb"
+    if not notebook.exists() or not set(parameters) <= set(notebook_parameters(notebook)):
+        notebook = shipped_book() / notebook.relative_to(book_root())  # a copy of the book may be older
+    files = _report_files(kind, out)
+    if not solved:
+        files = _files(notebook.name, out, [WORKBOOK])
+    with _run_folder(out, f"{kind} --report", inputs, files) as draft:
+        write_file(handed := draft.resolve() / SHEETS / "solved", solved)
+        execute(notebook, parameters, draft, cwd=Path.cwd(), env={SOLVED: str(handed)})
+        sheets = dict(pickle.loads(file.read_bytes()) for file in sorted(draft.glob(f"{SHEETS}/*.table")))
+        path = Path(parameters["path"])
+        changes = ", ".join(f"{name} = {value}" for name, value in parameters.get("changes", {}).items())
+        about = origin(f"{path.name} with {changes}" if changes else path.name)
+        if sheets:
+            write_workbook(sheets, draft / WORKBOOK)
+            about += f' Every table is in one workbook: <a href="{WORKBOOK}">{Path(WORKBOOK).name}</a>.'
+        notebook_page(
+            draft / notebook.name, about, code=False, folders=[path.parent, *(f.parent for f in inputs)]
+        )
+    return out / PAGE

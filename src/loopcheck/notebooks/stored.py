@@ -5,6 +5,7 @@ from pathlib import Path
 import nbformat
 
 from loopcheck.notebooks.execute import read_notebook
+from loopcheck.outputs.files import write_file
 
 
 def store(executed: Path, target: Path) -> None:
@@ -17,4 +18,4 @@ def store(executed: Path, target: Path) -> None:
     for position, cell in enumerate(notebook.cells):
         cell.id = f"cell-{position}"
         cell.metadata = {"tags": cell.metadata["tags"]} if cell.metadata.get("tags") else {}
-    nbformat.write(nbformat.from_dict(notebook), target)
+    write_file(target, nbformat.writes(nbformat.from_dict(notebook)) + "\n")

@@ -2,19 +2,30 @@
 
 import hashlib
 import json
-import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from loopcheck.errors import InputError, LoopcheckError, Place
 from loopcheck.home import BOOK_PARTS, code_digest, digest, files_under
+from loopcheck.outputs.files import LISTING, write_file, write_folder
 from loopcheck.publishing.provenance import provenance
+from loopcheck.sweeps.reporting.folders import locked
 
-SITE_MARK = ".loopcheck-site"
+SITE_MARK = ".loopcheck-site"  # of a site with no listing: one by plain Jupyter Book, or by version 1.0
+_SITE_PARTS = (
+    *(
+        SITE_MARK,
+        ".buildinfo",
+        "objects.inv",
+        "searchindex.js",
+        "_images",
+        "_sphinx_design_static",
+        "_static",
+    ),
+    *("book", "notebooks", "outputs", "index.html", "genindex.html", "py-modindex.html", "search.html"),
+)
 
 
 def _state(root: Path, site: Path) -> str:
@@ -24,13 +35,13 @@ def _state(root: Path, site: Path) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def clear_site(site: Path) -> None:
-    """Empty the site, so that a failed build leaves no old numbers on show. Refuse any other folder."""
-    if files_under(site) and not (site / SITE_MARK).exists():
+def _clear_site(site: Path) -> None:
+    """Remove the site's own files, so that a failed build leaves no old numbers on show."""
+    if files_under(site) and not any((site / mark).exists() for mark in (SITE_MARK, LISTING)):
         raise InputError("this folder holds files that no build wrote", "Move it, or use --out", Place(site))
-    shutil.rmtree(site, ignore_errors=True)
-    site.mkdir(parents=True)
-    (site / SITE_MARK).touch()
+    files = [file for part in _SITE_PARTS for file in files_under(site / part) if (site / SITE_MARK).exists()]
+    with write_folder(site, "build", released=[file.relative_to(site).as_posix() for file in files]):
+        pass
 
 
 def _write_site(root: Path, site: Path) -> None:
@@ -39,24 +50,24 @@ def _write_site(root: Path, site: Path) -> None:
 
     nocolor()
 
-    with tempfile.TemporaryDirectory() as doctrees:
+    with write_folder(site, "build") as draft, tempfile.TemporaryDirectory() as doctrees:
         status = build_sphinx(
             root,
-            site,
+            draft,
             noconfig=True,
             path_config=root / "_config.yml",
             confoverrides={
                 "external_toc_path": (root / "_toc.yml").as_posix(),
                 "latex_individualpages": False,
+                "loopcheck_out": str(site.parent),
             },
             doctreedir=doctrees,
             quiet=True,
             warningiserror=True,
             keep_going=True,
         )
-    if status != 0:
-        clear_site(site)
-        raise LoopcheckError("the pages could not be written; the messages above say why")
+        if status != 0:
+            raise LoopcheckError("the pages could not be written; the messages above say why")
 
 
 def build(root: Path, out: Path, jobs: int | None = None, progress: Callable[..., Any] | None = None) -> Path:
@@ -65,18 +76,12 @@ def build(root: Path, out: Path, jobs: int | None = None, progress: Callable[...
     site, stamp = out / "html", out / ".built"
     if any(out.is_relative_to(root / part) for part in BOOK_PARTS):
         raise InputError("this folder is among the book's sources", "Build somewhere else", Place(out))
-    out.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(out / ".building", timeout=0):
-            if not stamp.exists() or stamp.read_text() != _state(root, site):
-                from loopcheck.publishing.regenerate import regenerate
+    with locked(out, out / ".building"):
+        if not stamp.exists() or stamp.read_text(encoding="utf-8") != _state(root, site):
+            from loopcheck.publishing.regenerate import regenerate
 
-                clear_site(site)
-                regenerate(root, out, jobs, progress)
-                _write_site(root, site)
-                stamp.write_text(_state(root, site))
-    except Timeout:
-        raise InputError(
-            "another build is using this folder", "Wait for it, or use --out", Place(out)
-        ) from None
+            _clear_site(site)
+            regenerate(root, out, jobs, progress)
+            _write_site(root, site)
+            write_file(stamp, _state(root, site))
     return site / "index.html"

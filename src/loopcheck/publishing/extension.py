@@ -14,6 +14,7 @@ from sphinx.util import logging
 from loopcheck.errors import LoopcheckError
 from loopcheck.notebooks.assets import MATHJAX, PLOTLY, STATIC, asset, scripts_for
 from loopcheck.notebooks.recording import OUTPUTS
+from loopcheck.outputs.files import write_file
 from loopcheck.publishing import markup
 from loopcheck.publishing.build import SITE_MARK
 from loopcheck.publishing.links import broken_links
@@ -27,17 +28,17 @@ LOG = logging.getLogger(__name__)
 def _start(app: Any) -> None:
     app.warningiserror = True  # a broken reference fails the build, whichever command started it
     site = Path(app.outdir)
-    (site / SITE_MARK).touch()
+    if not app.config.loopcheck_out:
+        write_file(site / SITE_MARK, "")
     try:
-        app.results = regenerate(Path(app.srcdir), site.parent)
+        app.results = regenerate(Path(app.srcdir), Path(app.config.loopcheck_out or site.parent))
     except LoopcheckError as error:
         raise SphinxError(str(error)) from None
     shutil.rmtree(site / OUTPUTS, ignore_errors=True)
     app.results.copy_downloads(site / OUTPUTS)
     write_ledger(app.results, site / OUTPUTS)
-    (site / "_static").mkdir(exist_ok=True)
     for file in (asset(MATHJAX), asset(PLOTLY), *STATIC.glob("*.js"), asset("blocks.css")):
-        shutil.copyfile(file, site / "_static" / file.name)
+        write_file(site / "_static" / file.name, file.read_bytes())
 
 
 def _read_everything(_app: Any, env: Any, *_changes: Any) -> list[str]:
@@ -70,6 +71,7 @@ def setup(app: Any) -> dict[str, Any]:
     # Sphinx's own renderer would load MathJax from another host, and miss the maths in notebooks' outputs.
     inline, block = (mathjax.html_visit_math, None), (mathjax.html_visit_displaymath, None)
     app.add_html_math_renderer("loopcheck", inline, block)
+    app.add_config_value("loopcheck_out", "", "")  # where the results are, if not beside the site
     app.add_css_file("blocks.css")
     for directive in (markup.Output, markup.Scoreboard, markup.Manifest, markup.Provenance, markup.Usage):
         app.add_directive(directive.__name__.lower(), directive)

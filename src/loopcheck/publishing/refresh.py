@@ -1,7 +1,6 @@
 """`make refresh`: renew the outputs kept in the repository, in the notebooks and the README."""
 
 import re
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from loopcheck.home import book_root
 from loopcheck.notebooks.execute import execute
 from loopcheck.notebooks.recording import OUTPUTS
 from loopcheck.notebooks.stored import store
+from loopcheck.outputs.files import write_file
 from loopcheck.publishing.regenerate import regenerate
 from loopcheck.publishing.scoreboard import scoreboard_markdown
 
@@ -27,11 +27,10 @@ def refresh(root: Path) -> None:
             store(Path(scratch) / report.name, report)
     text = (root / "README.md").read_text(encoding="utf-8")
     table = scoreboard_markdown(results.papers, results.ledger)
-    (root / "README.md").write_text(_SCOREBOARD.sub(lambda _: table, text), encoding="utf-8")
+    write_file(root / "README.md", _SCOREBOARD.sub(lambda _: table, text))
     for picture in _PICTURE.finditer(text):
         folder = results.folder(results.outputs[picture[1]][0]) / OUTPUTS
-        (root / picture[0]).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(folder / Path(picture[0]).name, root / picture[0])
+        write_file(root / picture[0], (folder / Path(picture[0]).name).read_bytes())
 
 
 if __name__ == "__main__":

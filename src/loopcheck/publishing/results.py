@@ -1,6 +1,5 @@
 """What the notebooks of a build showed, and the checks that hold it to the ledger and the manifest."""
 
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +11,7 @@ from loopcheck.notebooks.blocks import described
 from loopcheck.notebooks.execute import read_notebook
 from loopcheck.notebooks.recording import CLAIMS, OUTPUTS, read_back
 from loopcheck.notebooks.stored import store
+from loopcheck.outputs.files import write_file
 from loopcheck.publishing.manifest import Paper, Run
 
 
@@ -95,8 +95,7 @@ class Results:
     def copy_downloads(self, target: Path) -> None:
         """Copy each output's files and each executed notebook to `target/<paper>/`."""
         for run in self.runs:
-            (target / run.paper).mkdir(parents=True, exist_ok=True)
             store(self.executed(run), target / f"{run.name}.ipynb")
         for name, (run, _) in self.outputs.items():
             for file in (self.folder(run) / OUTPUTS).glob(f"{Path(name).name}.*"):
-                shutil.copyfile(file, target / run.paper / file.name)
+                write_file(target / run.paper / file.name, file.read_bytes())

@@ -13,6 +13,7 @@ from loopcheck.ledger.claims import Entry
 from loopcheck.ledger.verdicts import MEANINGS
 from loopcheck.notebooks.html import badge, markdown_html
 from loopcheck.outputs import write_csv
+from loopcheck.outputs.files import write_file
 from loopcheck.publishing.manifest import Paper
 from loopcheck.publishing.pages import link, relative
 from loopcheck.publishing.results import Results
@@ -78,5 +79,5 @@ def write_ledger(results: Results, folder: Path) -> None:
         for paper, entries in results.ledger.items()
         for entry in entries.values()
     ]
-    write_csv(pd.DataFrame(claims), folder / "ledger.csv")
-    (folder / "ledger.json").write_text(json.dumps({"claims": claims}, indent=1), encoding="utf-8")
+    write_csv(pd.DataFrame(claims), folder / "ledger.csv", download=True)
+    write_file(folder / "ledger.json", json.dumps({"claims": claims}, indent=1))

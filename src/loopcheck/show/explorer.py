@@ -9,6 +9,7 @@ import pandas as pd
 
 from loopcheck.errors import InputError
 from loopcheck.outputs import write_csv
+from loopcheck.outputs.files import write_file
 from loopcheck.show.emit import emit, stem
 
 
@@ -61,7 +62,7 @@ def explorer(
     content = {"sliders": controls, "layouts": layouts, "frames": frames}
     text = json.dumps(content, separators=(",", ":"), allow_nan=False, default=lambda value: value.tolist())
     if path := stem(name):
-        path.with_suffix(".json").write_text(text, encoding="utf-8")
-        write_csv(frame, path.with_suffix(".csv"))
+        write_file(path.with_suffix(".json"), text)
+        write_csv(frame, path.with_suffix(".csv"), download=True)
     note = f"{caption}\n\n*The sliders work in the book, and on the page that `loopcheck run` writes.*"
     emit({"text/markdown": note}, "explorer", name=name, caption=caption)

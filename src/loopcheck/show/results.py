@@ -3,10 +3,8 @@
 import base64
 import inspect
 import io
-import json
-import os
+import pickle
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -14,10 +12,10 @@ import pandas as pd
 from PIL import Image
 
 from loopcheck import style
-from loopcheck.notebooks.html import markdown_html, maths_html, table_html
+from loopcheck.notebooks.html import markdown_html, maths_html, plain_text, table_html
 from loopcheck.notebooks.recording import SHEETS
 from loopcheck.outputs import latex_formula, latex_table, write_csv
-from loopcheck.outputs.cells import is_formula
+from loopcheck.outputs.files import write_file
 from loopcheck.show.emit import emit, stem
 
 _LATEX_ROWS = 2000
@@ -33,19 +31,8 @@ def formula(maths: Any, name: str | None = None) -> None:
     """Show LaTeX or a SymPy object as displayed maths. With a `name`, a run saves it as .tex."""
     latex = maths if isinstance(maths, str) else latex_formula(maths)
     if name and (path := stem(name)):
-        path.with_suffix(".tex").write_text(f"\\[\n{latex}\n\\]\n", encoding="utf-8")
+        write_file(path.with_suffix(".tex"), f"\\[\n{latex}\n\\]\n")
     emit({"text/html": maths_html(latex, display=True), "text/markdown": f"$${latex}$$"}, "formula")
-
-
-def _save_sheet(frame: pd.DataFrame, path: Path) -> None:
-    """Leave a table, with its types, for the report's workbook."""
-    folder = path.parent / SHEETS
-    folder.mkdir(exist_ok=True)
-    cells = frame.astype(object).map(lambda value: str(value) if is_formula(value) else value)
-    rows = [[None if pd.isna(value) is True else value for value in row] for row in cells.to_numpy()]
-    sheet = {"name": path.name, "columns": [str(name) for name in frame], "rows": rows}
-    text = json.dumps(sheet, default=lambda value: value.item() if hasattr(value, "item") else str(value))
-    (folder / f"{len(list(folder.iterdir())):04}.json").write_text(text, encoding="utf-8")
 
 
 def table(
@@ -72,12 +59,18 @@ def table(
         Read text cells and headers as Markdown with maths. Leave it off for users' text.
     """
     if path := stem(name):
-        write_csv(frame, path.with_suffix(".csv"))
+        plain = frame.map(plain_text).rename(columns=plain_text) if markdown else frame
+        write_csv(plain, path.with_suffix(".csv"), download=True)
         cut = f"% The first {_LATEX_ROWS} of {len(frame)} rows.\n" if len(frame) > _LATEX_ROWS else ""
-        latex = latex_table(frame.head(_LATEX_ROWS), digits, maths=markdown)
-        path.with_suffix(".tex").write_text(cut + latex, encoding="utf-8")
-        if os.environ.get("LOOPCHECK_SHEETS"):
-            _save_sheet(frame, path)
+        places = (
+            digits
+            if isinstance(digits, int)
+            else {new: digits.get(old, 4) for old, new in zip(frame, plain, strict=True)}
+        )
+        latex = latex_table(plain.head(_LATEX_ROWS), places, maths=markdown)
+        write_file(path.with_suffix(".tex"), cut + latex)
+        if (sheets := path.parents[1] / SHEETS).is_dir():
+            write_file(sheets / f"{len(list(sheets.iterdir())):04}.table", pickle.dumps((name, plain)))
     heading = f"<figcaption>{markdown_html(caption, inline=True)}</figcaption>"
     emit(
         {"text/html": heading + table_html(frame, digits, markdown=markdown)},
@@ -103,14 +96,16 @@ def figure(drawing: Any, name: str, caption: str, *, alt: str, data: pd.DataFram
     data
         The numbers that it draws.
     """
-    fig, png = drawing.get_figure(root=True), io.BytesIO()
-    with style.any_script():
+    fig, png, svg = drawing.get_figure(root=True), io.BytesIO(), io.BytesIO()
+    with style.any_script() as advice:
         fig.savefig(png, format="png", dpi=_FILE_DPI, bbox_inches="tight", metadata={"Software": None})
         if path := stem(name):
-            path.with_suffix(".png").write_bytes(png.getvalue())
             plain = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-            fig.savefig(path.with_suffix(".svg"), dpi=_FILE_DPI, bbox_inches="tight", metadata=plain)
-            write_csv(data, path.with_suffix(".csv"))
+            fig.savefig(svg, format="svg", dpi=_FILE_DPI, bbox_inches="tight", metadata=plain)
+            write_file(path.with_suffix(".png"), png.getvalue())
+            write_file(path.with_suffix(".svg"), svg.getvalue())
+            write_csv(data, path.with_suffix(".csv"), download=True)
+    caption = " ".join([caption, *advice])
     plt.close(fig)
     image, small = Image.open(png).convert("RGB").reduce(_FILE_DPI // _SCREEN_DPI), io.BytesIO()
     image.quantize(255, Image.Quantize.FASTOCTREE).save(small, "png")  # keeps the stored notebook light

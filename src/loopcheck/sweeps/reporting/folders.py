@@ -1,4 +1,4 @@
-"""Folders of results: who may write in one, and writes that a kill cannot leave half done."""
+"""Folders of results: who may write in one, and the record that says what it holds."""
 
 from __future__ import annotations
 
@@ -12,35 +12,44 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from loopcheck.errors import InputError, Place
-from loopcheck.sweeps.stating.bundle import sha256
+from loopcheck.outputs.files import DRAFT, inside, writing
+from loopcheck.sweeps.stating.bundle import PARTS, sha256
 
 FORMAT = 1
 RECORD, RESULTS, PAGE = "sweep.json", "results.csv", "index.html"
-LOCK = ".lock"
+LOCK, POINTS, EARLIER = ".lock", "points", "earlier"
 
 
 @contextmanager
 def locked(folder: Path, lock: Path) -> Iterator[None]:
     """Hold a folder. The system lets go of the lock when this process ends, however it ends."""
-    lock.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(lock).acquire(blocking=False)
-    except Timeout:
-        remedy = "Wait for it to end, or choose another folder"
-        raise InputError("the folder is busy: another run is writing to it", remedy, Place(folder)) from None
+    with writing(folder):
+        lock.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            held = FileLock(lock).acquire(blocking=False)
+        except Timeout:
+            remedy = "Wait for it to end, or choose another folder"
+            raise InputError(
+                "the folder is busy: another run is writing to it", remedy, Place(folder)
+            ) from None
     with held:
         yield
 
 
-def claim(folder: Path, name: str, own: tuple[str, ...] = ()) -> dict[str, Any]:
-    """Return the record `name` of an earlier run, or {} for an unused folder. Refuse any other folder."""
-    record = read_record(folder / name)
-    if not record and folder.exists():
-        if not folder.is_dir():
-            raise InputError("this is a file", "Choose a new or empty folder", Place(folder))
-        if others := sorted({path.name for path in folder.iterdir()} - {*own, ".DS_Store"}):
-            cause = f"the folder holds something else ({others[0]})"
-            raise InputError(cause, "Choose a new or empty folder", Place(folder))
+def claim(folder: Path) -> dict[str, Any]:
+    """Return the record of an earlier sweep, or {} for an unused folder. Refuse any other folder."""
+    record = read_record(folder / RECORD)
+    if folder.is_file():
+        raise InputError("this is a file", "Choose a new or empty folder", Place(folder))
+    others = [
+        name for name in (RECORD, RESULTS, PAGE, LOCK, PARTS, POINTS, EARLIER) if not inside(folder, name)
+    ]
+    if not record:
+        found = {path.name for path in folder.glob("*") if not path.name.startswith(DRAFT)}
+        others += sorted(found - {LOCK, PARTS, ".DS_Store"})
+    if others:
+        cause = f"the folder holds something else ({others[0]})"
+        raise InputError(cause, "Choose a new or empty folder", Place(folder))
     return record
 
 
@@ -73,7 +82,8 @@ def file_hash(path: Path) -> str | None:
 
 
 def remove(path: Path) -> None:
-    if path.is_dir() and not path.is_symlink():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
+    with writing(path):
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)

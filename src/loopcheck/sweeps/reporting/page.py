@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import base64
 import io
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 from urllib.parse import quote
 
@@ -17,7 +16,7 @@ import pandas as pd
 
 from loopcheck import style
 from loopcheck.notebooks.html import MAX_ROWS, table_html
-from loopcheck.notebooks.page import write_page
+from loopcheck.notebooks.page import origin, write_page
 from loopcheck.sweeps.reporting.folders import RECORD, RESULTS
 from loopcheck.sweeps.reporting.plots import draw
 from loopcheck.sweeps.reporting.results import as_text
@@ -29,7 +28,8 @@ def write_sweep_page(
     frame: pd.DataFrame, record: Mapping[str, Any], folders: Sequence[str], out: Path
 ) -> None:
     """Write `out/index.html`, which needs no other file. `folders` hold each point's notebook."""
-    title = f"A sweep of {record.get('model') or record['notebook']}"
+    subject = PureWindowsPath(record.get("model") or record["notebook"])  # it reads either slash
+    title = f"A sweep of {(subject.name if subject.anchor else subject.as_posix())}"
     failed = frame[frame["status"] != "ok"]
     outcome = f"{len(failed):,} failed" if len(failed) else "none failed"
     varied = f" over {', '.join(record['varied'])}" if record["varied"] else ""
@@ -37,11 +37,12 @@ def write_sweep_page(
     count = f"{len(frame):,} point{'s' * (len(frame) > 1)}"
     body = [
         f"<h1>{escape(title)}</h1>",
+        f'<p class="lc-origin">{origin(record["sweep"])}</p>',
         f"<p>{count}{escape(varied)}; {outcome}. {escape(f'Fixed: {fixed}.') if fixed else ''}",
         f'The table is in <a href="{RESULTS}">{RESULTS}</a>.</p>',
         *_figures(frame, record["varied"]),
         *_failures(failed, record["varied"]),
-        "<h2>Table</h2>",
+        "<h2>Table</h2><p>Each point's parameters, whether it was solved (status), and its results.</p>",
         _table(frame.drop(columns="error")),
         *_notebooks(folders),
         "<h2>What produced it</h2>",
@@ -87,10 +88,11 @@ def _figures(frame: pd.DataFrame, names: Sequence[str]) -> Iterator[str]:
 
 def _figure(frame: pd.DataFrame, varied: Sequence[str], value: str) -> str:
     image = io.BytesIO()
-    with mpl.rc_context(style.SETTINGS), warnings.catch_warnings(action="ignore"):  # of missing glyphs
+    with mpl.rc_context(style.SETTINGS), style.any_script() as advice:
         figure, caption = draw(frame, varied, value)
         figure.savefig(image, format="png", dpi=150)
     plt.close(figure)
+    caption = " ".join([caption, *advice])
     source = f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
     picture = f'<img alt="{escape(caption)}" width="{figure.get_figwidth() * 100:.0f}" src="{source}">'
     return f'<figure class="lc-block">{picture}<figcaption>{escape(caption)}</figcaption></figure>'

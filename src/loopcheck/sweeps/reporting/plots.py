@@ -35,15 +35,20 @@ def draw(frame: pd.DataFrame, varied: Sequence[str], value: str) -> tuple[Figure
     shown = varied[:MAX_PANELS]
     columns = 2 if len(shown) == 4 else 3
     rows = -(-len(shown) // columns)
-    size, gaps = (7.5, 1.5 + 2 * rows), {"wspace": 0.08}
+    size, gaps = (7.5, 1.5 + (2 if ok.all() else 2.5) * rows), {"wspace": 0.08}
     figure, axs = style.panels(rows, columns, size, sharey=True, squeeze=False, gridspec_kw=gaps)
     for ax in axs.flat[len(shown) :]:
         ax.remove()
     figure.suptitle(scales.title(value), x=0.01, ha="left", fontsize=11)
     if scales.is_number(frame[value]):
         for ax, name in zip(axs.flat, shown, strict=False):
-            _spread(ax, frame[name], frame[value])
+            _spread(ax, frame[name], frame[value], ok)
         meaning = "the median, and the middle 80% of the points, as the others vary"
+        if not ok.all():
+            meaning += (
+                ". The bars show the share of the points that failed. The median is of the rest alone, "
+                "so where that share changes, a trend may come from the failures"
+            )
     else:
         codes, names = scales.classes(frame[value], ok)
         for ax, name in zip(axs.flat, shown, strict=False):
@@ -112,7 +117,7 @@ def _cells(axis: Axis, parameter: pd.Series, values: list[Any]) -> np.ndarray:
     return np.arange(len(values))
 
 
-def _spread(ax: Axes, parameter: pd.Series, value: pd.Series) -> None:
+def _spread(ax: Axes, parameter: pd.Series, value: pd.Series, ok: np.ndarray) -> None:
     x = scales.binned(scales.place(ax.xaxis, parameter))
     bands = pd.Series(scales.numbers(value)).groupby(x).quantile(np.array([0.1, 0.5, 0.9])).unstack()
     low, middle, high = bands.to_numpy().T
@@ -122,6 +127,14 @@ def _spread(ax: Axes, parameter: pd.Series, value: pd.Series) -> None:
         ax.vlines(bands.index, low, high, color=style.SKY, alpha=0.35, linewidth=8)
         ax.margins(x=0.2)
     ax.plot(bands.index, middle, "o-" if joined else "o", color=style.BLUE, markersize=3)
+    if not ok.all():
+        failed, strip = pd.Series(100.0 * ~ok).groupby(x).mean(), ax.inset_axes((0, 1.06, 1, 0.24), sharex=ax)
+        strip.set_facecolor("#F3F4F6")
+        strip.vlines(failed.index, 0, failed, color=style.RED, linewidth=min(8, 80 / len(failed)))
+        strip.set_ylim(0, 100)
+        strip.set_yticks([0, 100], ["0", "100%"], fontsize=8)
+        strip.set_title("failed", fontsize=9, color=style.RED, pad=2)
+        strip.tick_params(labelbottom=False, bottom=False, which="both")
 
 
 def _shares(ax: Axes, parameter: pd.Series, codes: np.ndarray, count: int) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,11 +32,11 @@ def is_measured(column: pd.Series) -> bool:
 
 def short(value: Any, width: int = 28) -> str:
     text = f"{value:.4g}" if isinstance(value, float) else " ".join(str(value).split()) or "(blank)"
-    return style.label(text if len(text) <= width else f"{text[: width - 1]}…")
+    return style.label(text, width, 1)
 
 
 def title(name: Any) -> str:
-    return style.label(textwrap.fill(str(name), 60, max_lines=2, placeholder="…"))
+    return style.label(name, 40)
 
 
 def levels(column: pd.Series) -> tuple[np.ndarray, list[Any]]:

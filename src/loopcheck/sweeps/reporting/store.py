@@ -9,21 +9,22 @@ from __future__ import annotations
 import itertools
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from loopcheck.errors import InputError, Place
+from loopcheck.outputs import write_csv
+from loopcheck.outputs.files import write_file, writing
 from loopcheck.sweeps.reporting import folders
-from loopcheck.sweeps.reporting.folders import FORMAT, LOCK, PAGE, RECORD, RESULTS
+from loopcheck.sweeps.reporting.folders import EARLIER, FORMAT, PAGE, POINTS, RECORD, RESULTS
 from loopcheck.sweeps.reporting.results import as_text, column_kinds, tabulate
 from loopcheck.sweeps.stating.bundle import PARTS, fingerprint
 from loopcheck.sweeps.stating.sweep import Sweep
 from loopcheck.sweeps.stating.tasks import Answer, Reply, Task, Work, environment
 
-POINTS, EARLIER = "points", "earlier"
 OUTPUTS = (RESULTS, PAGE)
 ERRORS_SHOWN = 5
 
@@ -80,21 +81,21 @@ class Store:
 
     def begin(self) -> list[Work]:
         """Clear away what is stale, and return the work that is left."""
-        self.parts.mkdir(exist_ok=True)
         changed = self.previous.get("fingerprint") != self.record["fingerprint"]
         written = self.previous.get("outputs", {})
         edited = any(folders.file_hash(self.out / name) not in (written.get(name), None) for name in OUTPUTS)
         if edited or (changed and written):
             for name in OUTPUTS:
                 self._set_aside(self.out / name)
-            self._keep_record()
+            if self.earlier.exists():
+                write_file(self.earlier / RECORD, folders.record_text(self.previous))
         if changed or edited or self.todo:
             self.previous = {}
             for name in OUTPUTS:
                 folders.remove(self.out / name)
-            self._write(self.out / RECORD, folders.record_text(self.record))
+            write_file(self.out / RECORD, folders.record_text(self.record))
         wanted = {key for key, _ in self.batches}
-        for path in self.parts.iterdir():
+        for path in list(self.parts.glob("*")):
             if path.stem not in wanted:
                 folders.remove(path)
         current = set(self.folders())
@@ -122,7 +123,7 @@ class Store:
         return [folder for key, batch in self.batches if (folder := self._folder(key, batch))]
 
     def _claim(self) -> dict[str, Any]:
-        previous = folders.claim(self.out, RECORD, (LOCK, PARTS))
+        previous = folders.claim(self.out)
         same = [previous.get(key) == self.record.get(key) for key in ("sweep", "model", "notebook")]
         if previous and not (
             self.replace or all(same) or previous.get("fingerprint") == self.record["fingerprint"]
@@ -146,8 +147,9 @@ class Store:
 
     def _save(self, key: str, batch: slice, reply: Reply) -> None:
         if folder := self._folder(key, batch):
+            folders.remove(self.parts / f"{key}.json")  # the point is not done until its files are whole
             self._set_aside(self.out / folder)
-            self._put(self.out / folder, reply.files.unpack)
+            reply.files.unpack(self.out / folder)
         if not (reusable := environment() == self.code):
             self.notes["loopcheck's code changed during the run. Run the command again."] = None
         part = {
@@ -156,25 +158,22 @@ class Store:
             "timeout": self.sweep.timeout,
             "answers": reply.answers,
         }
-        self._write(self.parts / f"{key}.json", json.dumps(part))
+        write_file(self.parts / f"{key}.json", json.dumps(part))
 
     def _answers(self) -> Iterator[Answer]:
         for key, _ in self.batches:
             yield from json.loads((self.parts / f"{key}.json").read_bytes())["answers"]
 
     def _write_results(self, page: bool) -> None:
-        from loopcheck.outputs import write_csv
-
         frame = tabulate(self.sweep, self._answers())
-        self._put(self.out / RESULTS, partial(write_csv, frame))
+        write_csv(frame, self.out / RESULTS)
         if page:
             from loopcheck.sweeps.reporting.page import write_sweep_page
 
-            write_sweep_page(frame, self.record, self.folders(), self.parts / "page")
-            (self.parts / "page" / PAGE).replace(self.out / PAGE)
+            write_sweep_page(frame, self.record, self.folders(), self.out)
         hashes = {name: found for name in OUTPUTS if (found := folders.file_hash(self.out / name))}
         record = self.record | {"columns": column_kinds(frame), "outputs": hashes}
-        self._write(self.out / RECORD, folders.record_text(record))
+        write_file(self.out / RECORD, folders.record_text(record))
 
     def _label(self, point: tuple[Any, ...], equals: str, comma: str) -> str:
         pairs = zip(self.sweep.names, point, strict=True)
@@ -186,25 +185,12 @@ class Store:
         label = re.sub(r"[^\w.=-]+", "-", self._label(self.sweep.points[batch.start], "=", "_"))
         return f"{POINTS}/{label[:50]}_{key[:12]}"
 
-    def _put(self, path: Path, write: Callable[[Path], Any]) -> None:
-        """Write out of sight, then rename."""
-        folders.remove(draft := self.parts / "draft")
-        write(draft)
-        path.parent.mkdir(exist_ok=True)
-        draft.replace(path)
-
-    def _write(self, path: Path, text: str) -> None:
-        self._put(path, lambda draft: draft.write_text(text, encoding="utf-8"))
-
     def _set_aside(self, path: Path) -> None:
         if self.replace:
             folders.remove(path)
         elif path.exists():
             place = self.earlier / path.relative_to(self.out)
-            place.parent.mkdir(parents=True, exist_ok=True)
-            path.rename(place)
+            with writing(path):
+                place.parent.mkdir(parents=True, exist_ok=True)
+                path.rename(place)
             self.notes[f"Earlier results were moved to {self.earlier}."] = None
-
-    def _keep_record(self) -> None:
-        if self.earlier.exists():
-            self._write(self.earlier / RECORD, folders.record_text(self.previous))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from loopcheck.errors import InputError, Place
 from loopcheck.home import book_root
 from loopcheck.inputs.parameters import override
+from loopcheck.outputs.files import write_file, write_folder
 from loopcheck.sweeps.reporting import folders
 from loopcheck.sweeps.stating.bundle import fingerprint
 from loopcheck.sweeps.stating.points import plain
@@ -35,10 +36,6 @@ class Job:
         Variables for its kernel. `{root}` in a value stands for the temporary folder.
     files
         Files and folders, by their names in that folder. By default, the book's `data`.
-    digests
-        Hashes of anything else whose change should repeat the run.
-    timeout
-        Seconds allowed, if limited.
     """
 
     name: str
@@ -47,8 +44,6 @@ class Job:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     env: Mapping[str, str] = field(default_factory=dict)
     files: Mapping[str, Path] | None = None
-    digests: Sequence[str] = ()
-    timeout: float | None = None
 
 
 @dataclass(frozen=True)
@@ -81,9 +76,9 @@ class JobStore:
         main = f"notebooks/{job.notebook.absolute().parent.name}/{job.notebook.name}"
         files = {"data": book_root() / "data"} if job.files is None else job.files
         self.bundle = notebook_bundle(job.notebook, main, files)
-        self.task = Task("notebook", main, [plain(dict(job.parameters), Place())], job.timeout, dict(job.env))
-        self.key = fingerprint(code, main, self.bundle.digest, self.task.points, self.task.env, job.digests)
-        self.stamp = folders.claim(job.out, STAMP)
+        self.task = Task("notebook", main, [plain(dict(job.parameters), Place())], env=dict(job.env))
+        self.key = fingerprint(code, main, self.bundle.digest, self.task.points, self.task.env)
+        self.stamp = folders.read_record(job.out / STAMP)
         self.reused = (
             self.stamp.get("fingerprint") == self.key
             and not self.stamp["error"]
@@ -107,24 +102,18 @@ class JobStore:
         return Outcome(self.job, self.stamp["values"], self.stamp["error"], self.reused)
 
     def _save(self, reply: Reply) -> None:
-        [answer], out = reply.answers, self.job.out
+        [answer] = reply.answers
+        released = (
+            [name for name in (STAMP, *self.stamp["outputs"]) if (self.job.out / name).exists()]
+            if self.stamp
+            else []
+        )
         self.stamp = {
             "fingerprint": self.key if environment() == self.code else None,
             "values": {} if isinstance(answer, str) else answer,
             "error": answer if isinstance(answer, str) else "",
             "outputs": reply.files.hashes,
         }
-        draft, old = beside(out, "draft"), beside(out, "old")
-        folders.remove(draft)
-        folders.remove(old)
-        reply.files.unpack(draft)
-        (draft / STAMP).write_text(folders.record_text(self.stamp), encoding="utf-8")
-        if out.exists():
-            out.rename(old)
-        draft.rename(out)
-        folders.remove(old)
-
-
-def beside(out: Path, suffix: str) -> Path:
-    """A hidden name next to a job's folder, which is itself replaced whole."""
-    return out.with_name(f".{out.name}.{suffix}")
+        with write_folder(self.job.out, "build", released=released) as draft:
+            reply.files.unpack(draft)
+            write_file(draft / STAMP, folders.record_text(self.stamp))

@@ -13,8 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 from loopcheck.errors import InputError
 from loopcheck.sweeps.reporting import folders
 from loopcheck.sweeps.reporting.store import Store, Summary
-from loopcheck.sweeps.running.jobs import Job, JobStore, Outcome, beside
-from loopcheck.sweeps.stating.bundle import PARTS
+from loopcheck.sweeps.running.jobs import Job, JobStore, Outcome
 from loopcheck.sweeps.stating.sweep import Sweep, load_sweep
 from loopcheck.sweeps.stating.tasks import Reply, Work, environment
 
@@ -83,7 +82,7 @@ class Runner:
         with ExitStack() as stack:
             stores = []
             for out, sweep in sweeps.items():
-                folders.claim(out, folders.RECORD, (folders.LOCK, PARTS))  # leave no lock in another's folder
+                folders.claim(out)  # leave no lock in another's folder
                 stack.enter_context(folders.locked(out, out / folders.LOCK))
                 stores.append(Store(sweep, out, self._code, replace, retry))
             self._perform([work for store in stores for work in store.begin()], "sweeps")
@@ -94,7 +93,7 @@ class Runner:
         with ExitStack() as stack:
             stores = []
             for job in jobs:
-                stack.enter_context(folders.locked(job.out, beside(job.out, "lock")))
+                stack.enter_context(folders.locked(job.out, job.out.with_name(f".{job.out.name}.lock")))
                 stores.append(JobStore(job, self._code))
             self._perform([work for store in stores for work in store.begin()], "notebooks")
             return [store.finish() for store in stores]

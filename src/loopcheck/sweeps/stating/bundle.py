@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from loopcheck.errors import InputError, Place
+from loopcheck.outputs.files import inside, write_file, writing
 
 MAX_BYTES = 100 * 2**20
 MAX_FILES = 10_000
@@ -47,13 +48,12 @@ class Bundle:
 
     def unpack(self, folder: Path) -> None:
         """Write the files under `folder`."""
-        folder.mkdir(parents=True, exist_ok=True)
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
         for name, content in self.files.items():
-            if Path(name).anchor or ".." in Path(name).parts:
+            if not inside(folder, name):
                 raise InputError(f"The name {name!r} leads out of its folder.", "Use a name without '..'.")
-            path = folder / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
+            write_file(folder / name, content)
 
 
 def pack(sources: Mapping[str, Path]) -> Bundle:
