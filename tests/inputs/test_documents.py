@@ -1,9 +1,14 @@
+import json
 import pickle
+import re
 from fractions import Fraction
+from typing import Any
 
 import pytest
 
 from loopcheck.errors import InputError
+from loopcheck.inputs import documents
+from loopcheck.inputs.derived import follow, ordered, read_parameter, written_out
 from loopcheck.inputs.documents import Schema, read_document
 from loopcheck.inputs.parameters import exact, override, parse_value
 
@@ -103,3 +108,73 @@ def test_an_unknown_parameter_suggests_the_nearest():
     assert override({"theta": 0, "r": 1}, {"theta": 4}) == {"theta": 4, "r": 1}
     with pytest.raises(InputError, match="Did you mean 'theta'"):
         override({"theta": 0, "r": 1}, {"thetta": 4})
+
+
+class Numbers(Schema):
+    anything: Any = None
+    text: str = ""
+
+
+def numbers(tmp_path, text):
+    (tmp_path / "m.yml").write_text(text, encoding="utf-8")
+    return read_document(tmp_path / "m.yml", Numbers).data
+
+
+@pytest.mark.parametrize("typed", ["1.00000000000000001", "40.0", "0.50", "-.5", "1e-400", "2.E+3"])
+def test_an_unquoted_decimal_keeps_every_digit(tmp_path, typed):
+    data = numbers(tmp_path, f"anything: {typed}\ntext: {typed}")
+    value = pickle.loads(pickle.dumps(data.anything))
+    assert data.text == str(value) == typed
+    assert exact(value) == exact(parse_value(typed)) == Fraction(typed)
+    assert json.dumps(value) == json.dumps(float(typed))  # stored sweeps are known by this text
+
+
+def test_a_list_on_the_command_line_keeps_every_digit():
+    assert exact(parse_value("[1.00000000000000001]")[0]) == 1 + Fraction(1, 10**17)
+
+
+@pytest.mark.parametrize(
+    ("text", "whole"),
+    [
+        ("{maximises: max(0, x)}", "max(0, x)"),
+        ("{a: 2*min(x,x,max(1, y)) - 3, b: 1}", "2*min(x, x, max(1, y)) - 3"),
+        ("[1, max(a, b), 2]", "max(a, b)"),
+    ],
+)
+def test_a_formula_split_at_its_comma_is_shown_in_quotes(tmp_path, text, whole):
+    with pytest.raises(InputError, match=rf'line 2.*splits.*"{re.escape(whole)}"'):
+        numbers(tmp_path, f"text: a\nanything: {text}")
+    assert numbers(tmp_path, f'anything: ["{whole}", abs(x)]').anything == [whole, "abs(x)"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "anything: [[1, 2], [3, 4,], []]  # a, b, c",
+        "anything:\n" + "- a: x - y\n  b: [1,2]\n" * 3,
+        "anything: {a: 1, b: 'x, y: z', c: [{d: 1}, {e: 2}]}",
+    ],
+)
+def test_the_limit_of_values_is_found_before_parsing(tmp_path, monkeypatch, text):
+    def count(value):
+        if isinstance(value, dict):
+            return sum(2 + count(each) for each in value.values())
+        return sum(1 + count(each) for each in value) if isinstance(value, list) else 0
+
+    size = 2 + count(numbers(tmp_path, text).anything)
+    monkeypatch.setattr(documents, "MAX_VALUES", size)
+    assert numbers(tmp_path, text).anything
+    monkeypatch.setattr(documents, "MAX_VALUES", size - 1)
+    monkeypatch.setattr(documents, "YAML", None)
+    with pytest.raises(InputError, match="holds more than"):
+        numbers(tmp_path, text)
+
+
+def test_formulas_follow_each_other_in_any_order():
+    typed = {"H": "G + R", "G": "R*(1 - e)"}
+    formulas = ordered({name: read_parameter(text, "HGRe") for name, text in typed.items()})
+    assert follow(formulas, {"R": 4, "e": 0.75}) == {"R": 4, "e": 0.75, "G": 1, "H": 5}
+    assert follow(formulas, {"R": 4, "e": None})["H"] is None
+    assert written_out(formulas)["H"].expand() == read_parameter("2*R - R*e", "Re")
+    with pytest.raises(InputError, match="circle: a needs b needs c needs a"):
+        ordered({name: read_parameter(used, "abc") for name, used in ("ab", "bc", "ca")})

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,15 +13,32 @@ from typing import Any, Generic, TypeVar
 
 import pydantic
 from ruamel.yaml import YAML
-from ruamel.yaml.constructor import DuplicateKeyError
+from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 from ruamel.yaml.error import YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.inputs.parameters import typed_decimal
 
 FORMAT = 1
 MAX_BYTES = 2 * 2**20
 MAX_VALUES = 500_000
+
+_TEXT = re.compile(r""""[^"\n]*"|'[^'\n]*'|(?<!\S)#.*""")
+_ITEM = re.compile(r"[\[,](?!\s*[\]}]|[^,\[\]{}:\n]*:\s)|(?<!\S)-(?=\s+[^\s-])(?<![\w)] -)")
+_KEY = re.compile(r":\s")
+_CALL = re.compile(r"\b(max|min|abs|sum) *\(")
+
+
+class _Constructor(SafeConstructor):
+    """Builds plain Python values, but a decimal keeps the digits that were typed."""
+
+    def decimal(self, node: ScalarNode) -> float:
+        typed = typed_decimal(node.value)
+        return self.construct_yaml_float(node) if typed is None else typed
+
+
+_Constructor.add_constructor("tag:yaml.org,2002:float", _Constructor.decimal)
 
 
 class Schema(pydantic.BaseModel):
@@ -103,8 +122,31 @@ def read_text(path: str | PathLike[str], encoding: str = "utf-8", limit: int = M
         raise InputError(f"cannot read it: {str(error.strerror).lower()}", "Check the path", place) from None
 
 
-def _count_values(tree: Node, path: Path) -> None:
-    """Refuse aliases that multiply without bound, or contain themselves."""
+def _check_count(count: int, path: Path) -> None:
+    if count > MAX_VALUES:
+        raise InputError(f"the file holds more than {MAX_VALUES:,} values", "Use fewer", Place(path))
+
+
+def _values_in(text: str) -> int:
+    """Count keys and items by their punctuation, since parsing half a million takes half a minute."""
+    bare = _TEXT.sub("q", text)
+    return len(_ITEM.findall(bare)) + 2 * len(_KEY.findall(bare))
+
+
+def _check_commas(children: list[Node], path: Path) -> None:
+    """Refuse a formula that YAML has cut at a comma, as it does inside its own brackets."""
+    parts = [each for each in children if isinstance(each, ScalarNode) and each.value and not each.style]
+    for k, part in enumerate(parts):
+        if _CALL.search(part.value) and part.value.count("(") > part.value.count(")"):
+            joined = itertools.accumulate((each.value for each in parts[k : k + 100]), "{}, {}".format)
+            if whole := next((text for text in joined if text.count("(") == text.count(")")), None):
+                cause = "inside {...} or [...], YAML splits this formula at its comma"
+                place = Place(path, line=part.start_mark.line + 1, column=part.start_mark.column + 1)
+                raise InputError(cause, f'Put it in quotes: "{whole}"', place)
+
+
+def _check_tree(tree: Node, path: Path) -> None:
+    """Refuse split formulas, and aliases that multiply without bound or contain themselves."""
     pending, seen = [tree], 0
     while pending:
         node = pending.pop()
@@ -112,22 +154,24 @@ def _count_values(tree: Node, path: Path) -> None:
             children = [each for pair in node.value for each in pair]
         else:
             children = node.value if isinstance(node, SequenceNode) else []
-        seen += len(children)
-        if seen > MAX_VALUES:
-            raise InputError(f"the file holds more than {MAX_VALUES:,} values", "Use fewer", Place(path))
+        _check_count(seen := seen + len(children), path)
+        if children and node.flow_style:  # type: ignore[attr-defined]
+            _check_commas(children, path)
         pending += children
 
 
 def _load(path: Path, encoding: str) -> tuple[dict[Any, Any], Node]:
     text = read_text(path, encoding).replace("\xa0", " ")
+    _check_count(_values_in(text), path)
     yaml = YAML(typ="safe", pure=True)
+    yaml.Constructor = _Constructor
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = yaml.compose(text)
             if not isinstance(tree, MappingNode):
                 remedy = "Write lines of the form 'key: value'; 'loopcheck new' writes examples"
                 raise InputError("the file has no keys", remedy, Place(path))
-            _count_values(tree, path)
+            _check_tree(tree, path)
             return yaml.constructor.construct_document(tree), tree
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         if isinstance(error, InputError):
@@ -138,7 +182,9 @@ def _load(path: Path, encoding: str) -> tuple[dict[Any, Any], Node]:
         if isinstance(error, DuplicateKeyError):
             key = problem.split('"')[1]
             raise InputError(f"the key '{key}' is repeated", "Keep one", place) from None
-        remedy = "Indent with spaces, close each bracket, and put a formula with [ ] or a leading * in quotes"
+        remedy = (
+            "Indent with spaces, close brackets, and put a formula with a comma, [ ] or leading * in quotes"
+        )
         raise InputError(f"this is not valid YAML: {problem}", remedy, place) from None
 
 

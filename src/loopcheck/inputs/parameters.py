@@ -16,6 +16,25 @@ _NUMBER = re.compile(rf"({_DECIMAL})(?:\s*/\s*({_DECIMAL}))?")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 
 
+class Typed(float):
+    """A decimal that keeps its digits: `str` gives them as typed, and `exact` reads them all.
+
+    In arithmetic, `repr` and JSON it is the nearest float.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def typed_decimal(text: str) -> Typed | None:
+    """Keep the digits of a finite decimal such as 40.0 or 1e-6; None for any other text."""
+    plain = re.fullmatch(_DECIMAL, text) and "," not in text
+    return Typed(text) if plain and math.isfinite(float(text)) else None
+
+
 def normal_name(text: str) -> str:
     """Spell a name one way, so that µ and μ, or S₀ and S0, are the same."""
     return unicodedata.normalize("NFKC", text).strip()
@@ -30,6 +49,7 @@ def _decimal(text: str, place: Place | None) -> Fraction:
 
 def exact(value: Any, place: Place | None = None) -> Fraction:
     """Return the rational number that was typed: 0.1 is one tenth, and "1/3" one third."""
+    value = value.text if isinstance(value, Typed) else value
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
         result = Fraction(int(value.numerator), int(value.denominator))
     elif isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value):
@@ -52,17 +72,22 @@ def number(value: Any, place: Place | None = None) -> float:
     return float(exact(value, place))
 
 
+def _every_digit(text: str) -> float:
+    """Read a decimal as a float or, if that would lose digits, as `Typed`."""
+    value = number(text)
+    return value if exact(value) == exact(text) else Typed(text.replace(",", "."))
+
+
 def parse_value(text: str) -> Any:
     """Give a value from the command line its type: number, truth value, list, null or text."""
     word = text.strip().replace("−", "-")
     if re.fullmatch(r"[-+]?(0|[1-9][0-9]{0,299})", word):
         return int(word)
     if re.fullmatch(_DECIMAL, word) and not word.isdigit():  # 007 is a name
-        return number(word)
+        return _every_digit(word)
+    word = {"True": "true", "False": "false", "None": "null"}.get(word, word)
     try:
-        return json.loads(
-            {"True": "true", "False": "false", "None": "null"}.get(word, word), parse_constant=str
-        )
+        return json.loads(word, parse_float=_every_digit, parse_constant=str)
     except (ValueError, RecursionError):
         return text
 
