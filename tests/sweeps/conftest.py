@@ -162,7 +162,7 @@ def package(tmp_path_factory):
     copy = shutil.copytree(Path(loopcheck.__file__).parent, folder / "loopcheck")
     shutil.rmtree(copy / "location", ignore_errors=True)
     (copy / "location").mkdir()
-    shutil.copy(Path(__file__).with_name("toy_sweeper.py"), copy / "location" / "sweeper.py")
+    shutil.copy(Path(__file__).with_name("toy_kind.py"), copy / "location" / "kind.py")
     return folder
 
 

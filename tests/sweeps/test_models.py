@@ -65,6 +65,23 @@ def test_a_folder_of_siting_tables_travels_and_an_infeasible_point_fails(tmp_pat
     assert list(table["open_depot"]) == ["near", "far", ""]
 
 
+def test_a_judgment_is_swept(tmp_path):
+    (tmp_path / "c.csv").write_text(",Cost,Risk\nCost,1,3\nRisk,1/3,1\n", encoding="utf-8")
+    (tmp_path / "sweep.yml").write_text("model: c.csv\ngrid: {Cost_vs_Risk: [1, 4, -1]}", encoding="utf-8")
+    run_sweep(tmp_path / "sweep.yml", tmp_path / "out", jobs=1)
+    table = read_results(tmp_path / "out")
+    assert list(table["status"]) == ["ok", "ok", "failed"]
+    assert list(table.filter(like="Cost").iloc[:2, 1]) == pytest.approx([1 / 2, 4 / 5])
+
+
+def test_an_outcome_named_like_a_column_is_kept_apart(tmp_path):
+    (tmp_path / "m.yml").write_text(
+        COMPLEMENTARITY.replace("x: {condition: 2*x", "status: {condition: 2*status"), encoding="utf-8"
+    )
+    (tmp_path / "sweep.yml").write_text("model: m.yml\ngrid: {a: [4]}", encoding="utf-8")
+    assert list(solve_sweep(tmp_path / "sweep.yml")["status_value"]) == pytest.approx([2])
+
+
 def test_a_misspelt_name_is_caught_in_a_model(tmp_path):
     (tmp_path / "sweep.yml").write_text(
         f"model: {example('sweep').with_name('game.yml')}\ngrid: {{subsidi: 1}}"

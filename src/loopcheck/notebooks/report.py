@@ -87,34 +87,19 @@ def report_on(request: Request, model: Model, result: Result, out: Path) -> Path
     """Write the report on a result, and return its page."""
     import cloudpickle
 
-    asked = json.dumps(
-        {name: getattr(request, name) for name in _ASKED}, default=lambda path: str(path.resolve())
-    )
-    solved = cloudpickle.dumps((model, result))
-    return write_report(request.kind, json.loads(asked), out, solved, model.files)
-
-
-def write_report(
-    kind: str, parameters: Mapping[str, Any], out: Path, solved: bytes = b"", inputs: Any = ()
-) -> Path:
-    """Run the report notebook of a model command in `out`, and return its page."""
+    kind, asked = request.kind, {name: getattr(request, name) for name in _ASKED}
     notebook = book_root() / "notebooks" / "reports" / f"{kind}.ipynb"
-    if not notebook.exists() or not set(parameters) <= set(notebook_parameters(notebook)):
+    if not notebook.exists() or not set(asked) <= set(notebook_parameters(notebook)):
         notebook = shipped_book() / notebook.relative_to(book_root())  # a copy of the book may be older
-    files = _report_files(kind, out)
-    if not solved:
-        files = _files(notebook.name, out, [WORKBOOK])
-    with _run_folder(out, f"{kind} --report", inputs, files) as draft:
-        write_file(handed := draft.resolve() / SHEETS / "solved", solved)
+    parameters = json.loads(json.dumps(asked, default=lambda path: str(path.resolve())))
+    changes = ", ".join(f"{name} = {value}" for name, value in request.changes.items())
+    about = origin(request.path.resolve().name + (changes and f" with {changes}"))
+    with _run_folder(out, f"{kind} --report", model.files, _report_files(kind, out)) as draft:
+        write_file(handed := draft.resolve() / SHEETS / "solved", cloudpickle.dumps((model, result)))
         execute(notebook, parameters, draft, cwd=Path.cwd(), env={SOLVED: str(handed)})
-        sheets = dict(pickle.loads(file.read_bytes()) for file in sorted(draft.glob(f"{SHEETS}/*.table")))
-        path = Path(parameters["path"])
-        changes = ", ".join(f"{name} = {value}" for name, value in parameters.get("changes", {}).items())
-        about = origin(f"{path.name} with {changes}" if changes else path.name)
-        if sheets:
+        if sheets := dict(pickle.loads(file.read_bytes()) for file in sorted(handed.parent.glob("*.table"))):
             write_workbook(sheets, draft / WORKBOOK)
             about += f' Every table is in one workbook: <a href="{WORKBOOK}">{Path(WORKBOOK).name}</a>.'
-        notebook_page(
-            draft / notebook.name, about, code=False, folders=[path.parent, *(f.parent for f in inputs)]
-        )
+        folders = [each.parent for file in (request.path, *model.files) for each in (file, file.resolve())]
+        notebook_page(draft / notebook.name, about, code=False, folders=folders)
     return out / PAGE

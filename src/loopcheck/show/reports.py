@@ -17,7 +17,7 @@ def opening(kind: str, path: str, *settings: Mapping[str, Any]) -> tuple[Any, An
 
     Under ``--report`` these are the command's own. Run by hand, the notebook solves afresh.
     """
-    if (handed := os.environ.get(SOLVED)) and Path(handed).stat().st_size:
+    if handed := os.environ.get(SOLVED):
         model, result = pickle.loads(Path(handed).read_bytes())
     else:
         model, result = Request(kind, Path(path or example(kind)), *settings).solve()

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 
 from loopcheck.errors import InputError, Place
 from loopcheck.sweeps.reporting.folders import RECORD, RESULTS, file_hash, read_record
-from loopcheck.sweeps.stating.models import solve_batch
-from loopcheck.sweeps.stating.sweep import RESERVED, Sweep, load_sweep
+from loopcheck.sweeps.stating.models import RESERVED, solve_batch
+from loopcheck.sweeps.stating.sweep import Sweep, load_sweep
 from loopcheck.sweeps.stating.tasks import Answer
 
 if TYPE_CHECKING:
@@ -35,10 +35,10 @@ def solve_sweep(path: str | PathLike[str], fixed: Mapping[str, Any] | None = Non
         The table that `loopcheck sweep` writes to `results.csv`.
     """
     sweep = load_sweep(path, fixed)
-    if (sweeper := sweep.sweeper) is None:
+    if sweep.model is None:
         raise InputError("a notebook needs a kernel for each point", "Use run_sweep", Place(path))
-    model = sweep.path.parent / sweep.subject
-    batches = (solve_batch(sweeper, sweep.parameters(batch), model) for batch in sweep.batches())
+    file = sweep.path.parent / sweep.subject
+    batches = (solve_batch(sweep.model, sweep.parameters(batch), file) for batch in sweep.batches())
     return tabulate(sweep, (answer for answers in batches for answer in answers))
 
 

@@ -17,15 +17,17 @@ from typing import Any
 import psutil
 
 from loopcheck.errors import InputError
+from loopcheck.interface import Model
+from loopcheck.kinds import load
 from loopcheck.sweeps.running.guard import kill_descendants
 from loopcheck.sweeps.running.processes import READY
 from loopcheck.sweeps.stating.bundle import Bundle, pack, sha256
-from loopcheck.sweeps.stating.models import Sweeper, open_model, solve_batch
+from loopcheck.sweeps.stating.models import solve_batch
 from loopcheck.sweeps.stating.tasks import Answer, Reply, Task, describe
 
 PR_SET_CHILD_SUBREAPER = 36
 
-_MODELS: dict[tuple[str, str], tuple[Sweeper, Path]] = {}
+_MODELS: dict[tuple[str, str], tuple[Model, Path]] = {}
 
 
 def main() -> None:
@@ -58,15 +60,15 @@ def _model(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
     if key not in _MODELS:
         folder = Path(tempfile.mkdtemp(dir=scratch))
         bundle.unpack(folder)
-        sweeper = open_model(folder / task.main)
-        for path in sweeper.files:  # one named by an absolute path is read from this machine's disk
+        model = load(folder / task.main)
+        for path in model.files:  # one named by an absolute path is read from this machine's disk
             if sha256(path.read_bytes()) not in bundle.hashes.values():
                 raise InputError(f"{path} differs from the file that the sweep began with.")
         _MODELS.clear()
-        _MODELS[key] = sweeper, folder / task.main
-    sweeper, model = _MODELS[key]
+        _MODELS[key] = model, folder / task.main
+    model, path = _MODELS[key]
     yield READY
-    yield from solve_batch(sweeper, task.points, model)
+    yield from solve_batch(model, task.points, path)
 
 
 def _notebook(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:

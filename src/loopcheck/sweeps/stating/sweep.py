@@ -14,14 +14,15 @@ from loopcheck.errors import InputError, Place, unknown_name
 from loopcheck.home import find_notebook
 from loopcheck.inputs.documents import Document, read_document
 from loopcheck.inputs.parameters import normal_name
-from loopcheck.sweeps.stating.models import Sweeper, open_model
+from loopcheck.interface import Model
+from loopcheck.kinds import load
+from loopcheck.sweeps.stating.models import RESERVED
 from loopcheck.sweeps.stating.points import Factor, factors, plain
 from loopcheck.sweeps.stating.schema import SweepFile
 from loopcheck.sweeps.stating.targets import Target, model_target, notebook_target
 
 MAX_MODEL_POINTS = 1_000_000
 MAX_NOTEBOOK_POINTS = 10_000
-RESERVED = ("status", "error")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Sweep:
     fixed: Mapping[str, Any]
     timeout: float | None
     target: Target = field(repr=False)
-    sweeper: Sweeper | None = field(repr=False, compare=False)
+    model: Model | None = field(repr=False, compare=False)
 
     def batches(self) -> Iterator[slice]:
         """Yield the points of each task. The split never depends on the workers."""
@@ -90,7 +91,7 @@ def load_sweep(
     if not any(factor.places for factor in crossed):
         raise InputError("nothing varies", "Add `grid`, `points` or `sample`", place())
 
-    subject, sweeper, known = _open(document, Path(path).parent)
+    subject, model, known = _open(document, Path(path).parent)
     own = file.fixed or {}
     written = [pair for factor in crossed for pair in factor.places.items()]
     spelt = _spelling([*written, *((name, place("fixed", name)) for name in own)], known)
@@ -104,18 +105,18 @@ def load_sweep(
     names = tuple(spelt[name] for factor in crossed for name in factor.places)
     points = [sum(rows, ()) for rows in itertools.product(*(factor.rows for factor in crossed))]
     values, folder = itertools.chain(held.values(), itertools.chain.from_iterable(points)), Path(path).parent
-    if sweeper:
-        target = model_target(subject, sweeper, values)
+    if model is not None:
+        target = model_target(subject, model, values)
     else:
         by_path = (folder / _portable(str(file.notebook))).is_file()
         home = subject.parent if by_path else folder.resolve()
         target = notebook_target(subject, home, _listed(document, folder.resolve()), values)
     return Sweep(
-        Path(path), str(file.model or file.notebook), names, points, held, file.timeout, target, sweeper
+        Path(path), str(file.model or file.notebook), names, points, held, file.timeout, target, model
     )
 
 
-def _open(document: Document[SweepFile], folder: Path) -> tuple[Path, Sweeper | None, Iterable[str]]:
+def _open(document: Document[SweepFile], folder: Path) -> tuple[Path, Model | None, Iterable[str]]:
     """Find the model or notebook, and the names that a point may set in it."""
     file = document.data
     if file.model:
@@ -123,8 +124,8 @@ def _open(document: Document[SweepFile], folder: Path) -> tuple[Path, Sweeper | 
             raise InputError("a model's own files travel with it", "Remove `files`", document.place("files"))
         if file.model.endswith(".ipynb"):
             raise InputError("this is a notebook", "Name it under `notebook`", document.place("model"))
-        sweeper = open_model(model := _existing(folder, file.model, document.place("model")))
-        return model, sweeper, sweeper.names
+        model = load(path := _existing(folder, file.model, document.place("model")))
+        return path, model, model.parameters
     from loopcheck.notebooks.execute import notebook_parameters
 
     try:

@@ -13,9 +13,10 @@ from typing import Any
 from loopcheck.errors import InputError, Place
 from loopcheck.home import book_root
 from loopcheck.inputs.documents import read_text
+from loopcheck.interface import Model
 from loopcheck.sweeps.stating.bundle import MAX_BYTES, Bundle, pack, relative_names, sha256
-from loopcheck.sweeps.stating.models import Sweeper
 
+BATCH = 20  # points in a task, unless the model says how many it likes
 _QUOTED = re.compile(r'"([^"\n]+)"|\'([^\'\n]+)\'')
 _IMPORTED = re.compile(r"^\s*(?:from\s+(\w+)|import\s+([\w., ]+))", re.MULTILINE)
 
@@ -34,12 +35,12 @@ class Target:
     outside: Mapping[str, str] = field(default_factory=dict)
 
 
-def model_target(path: Path, sweeper: Sweeper, values: Iterable[Any]) -> Target:
+def model_target(path: Path, model: Model, values: Iterable[Any]) -> Target:
     """Bundle the files that reading a model opened, and those that a value names."""
     beside, outside = _by_reach(_files(values, path.parent), path.parent)
-    names = relative_names([path, *sweeper.files, *beside])
-    bundle = pack({names[file]: file for file in (*sweeper.files, *beside)})
-    return Target("model", names[path], bundle, sweeper.batch, outside)
+    names = relative_names([path, *model.files, *beside])
+    bundle = pack({names[file]: file for file in (*model.files, *beside)})
+    return Target("model", names[path], bundle, getattr(model, "batch", BATCH), outside)
 
 
 def notebook_target(notebook: Path, folder: Path, listed: Sequence[Path], values: Iterable[Any]) -> Target:

@@ -9,18 +9,26 @@ from pathlib import Path
 from loopcheck.errors import SolveError
 
 
-class Sweeper:
-    names = ("x", "y", "act")
+def owns(path, _encoding):
+    return path.suffix == ".json"
+
+
+def open_siting(path, _encoding):
+    return Toy(path)
+
+
+class Toy:
     batch = 2
 
     def __init__(self, path):
         if path.is_absolute() and Path(os.environ["GATES"], "broken").exists():  # on a worker
             os._exit(1)
         self.files = (path, path.parent / "../tables/slope.txt")
+        self.parameters = dict.fromkeys(("x", "y", "act"))
         self.offset = json.loads(path.read_text())["offset"]
         self.slope = int(self.files[1].read_text())
 
-    def __call__(self, points):
+    def outcomes_at(self, points):
         # The whole batch at once, as a vectorised solver does, and with a trace of the batch in each result.
         yield from [self._solve(point) | {"first": points[0]["x"]} for point in points]
 
