@@ -13,7 +13,7 @@ def text_file(tmp_path):
 
 @pytest.fixture
 def workbook(tmp_path):
-    def write(formats=None, **sheets):
+    def write(formats=None, merged=(), **sheets):
         book = openpyxl.Workbook()
         book.remove(book.active)
         for title, rows in sheets.items():
@@ -22,6 +22,8 @@ def workbook(tmp_path):
                 sheet.append(row)
             for cell, code in (formats or {}).items():
                 sheet[cell].number_format = code
+            for cells in merged:
+                sheet.merge_cells(cells)
         book.save(tmp_path / "book.xlsx")
         return tmp_path / "book.xlsx"
 

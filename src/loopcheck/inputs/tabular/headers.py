@@ -87,6 +87,12 @@ def find_header(sheets: Sequence[Sheet], columns: Sequence[Column]) -> Header:
         except InputError as error:  # perhaps only under the wrong separator
             failure = failure or error
             continue
+        if any(merge.top <= header.number < merge.bottom for merge in sheet.merges()):
+            for number, row in itertools.islice(filled, 1):  # a header of two rows
+                if (
+                    below := Header(sheet, number, row, _matches(row, columns))
+                ).matches.keys() >= header.matches.keys():
+                    header = below
         return _checked(header, columns)
     raise failure or _missing(best, columns, sheets[0].place)
 

@@ -17,6 +17,7 @@ from loopcheck.inputs.tabular import dates, numerals
 from loopcheck.inputs.tabular.cells import as_text, is_blank, is_comment, is_total, letter, shown
 from loopcheck.inputs.tabular.headers import Column, Header, find_header
 from loopcheck.inputs.tabular.sheets import Padded, Row, Sheet
+from loopcheck.inputs.tabular.unread import likely, not_read, other_sheets, some, source_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,12 +43,18 @@ class Table:
         The row that the user sees for each index.
     headers : mapping
         The letter and header of each column that the file has.
+    unread : mapping
+        The header of each other column that holds anything, and the wanted column that it may mean, or "".
+    notes : tuple of str
+        Sentences on what was not read, and on numbers that a merged cell repeats.
     """
 
     frame: pd.DataFrame
     source: Place = field(default_factory=Place)
     rows: np.ndarray | None = None
     headers: Mapping[str, str] = field(default_factory=dict)
+    unread: Mapping[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     def place(self, index: int | None = None, column: str | None = None) -> Place:
         """Return the place of the table, or of a row, column or cell of `frame`."""
@@ -55,8 +62,13 @@ class Table:
         return self.source.at(row=row, column=None if column is None else self.headers.get(column, column))
 
 
-def _data_rows(header: Header) -> Iterator[Row]:
-    """Yield the rows under a header, padded to its width, but for blanks, comments and its own repeats."""
+def _data_rows(header: Header, unread: set[int]) -> Iterator[Row]:
+    """Yield the rows under a header, padded to its width, but for blanks, comments and its own repeats.
+
+    `unread` collects the positions of the columns that hold something and are not wanted.
+    """
+    wanted = {positions[0] for positions in header.matches.values()}
+    empty = set(range(len(header.cells))) - wanted
     width, cells = len(header.cells), list(header.cells)
     named = max(at for at, cell in enumerate(cells) if not is_blank(cell)) + 1
     for number, row in header.sheet.rows():
@@ -66,6 +78,11 @@ def _data_rows(header: Header) -> Iterator[Row]:
             row = [*row, *[""] * (width - len(row))]
         elif len(row) > width and header.sheet.separator:
             _check_long_row(header, number, row, named)
+        elif len(row) > width:
+            unread.update(at for at in range(width, len(row)) if not is_blank(row[at]))
+        if empty:
+            unread.update(at for at in empty if not is_blank(row[at]))
+            empty -= unread
         yield number, row
 
 
@@ -78,7 +95,9 @@ def _check_long_row(header: Header, number: int, row: Sequence[str], named: int)
         raise InputError(cause, remedy, header.sheet.place.at(row=number, column=letter(len(row) - 1)))
 
 
-def _gather(header: Header) -> tuple[np.ndarray, dict[str, tuple[np.ndarray, list[Any]]], Row | None]:
+def _gather(
+    header: Header, unread: set[int]
+) -> tuple[np.ndarray, dict[str, tuple[np.ndarray, list[Any]]], Row | None]:
     """Return the row numbers, each column as codes into its distinct cells, and a last row of totals."""
     numbers = array("i")
     stores: list[tuple[int, array[int], dict[Any, int]]]
@@ -93,7 +112,7 @@ def _gather(header: Header) -> tuple[np.ndarray, dict[str, tuple[np.ndarray, lis
             codes.append(distinct.setdefault(cell, len(distinct)))
 
     last: Row | None = None
-    for each in _data_rows(header):
+    for each in _data_rows(header, unread):
         if last:
             keep(*last)
         last = each
@@ -133,12 +152,32 @@ def _converter(
     return as_text
 
 
+def _meanings(header: Header, columns: Sequence[Column], positions: set[int]) -> dict[str, str]:
+    """Return the headers at `positions`, each with the absent column that it may mean."""
+    absent = {name: c.name for c in columns if c.name not in header.matches for name in (c.name, *c.aliases)}
+    heads = {at: shown(header.cells[at]) if at < len(header.cells) else "" for at in sorted(positions)}
+    return {
+        head or f"{letter(at)} (no header)": absent.get(likely(head, absent), "")
+        for at, head in heads.items()
+    }
+
+
+def _repeats(header: Header, numeric: Sequence[str]) -> list[str]:
+    """Name the numbers merged down several rows, since one might have been meant as their total."""
+    positions = [header.matches[name][0] for name in numeric]
+    tall = [merge for merge in header.sheet.merges() if header.number < merge.top < merge.bottom]
+    names = [merge.name for merge in tall if any(merge.left <= at <= merge.right for at in positions)]
+    where = source_name(header.sheet.place)
+    return [f"In {where}, a merged number counts in full for each of its rows: {some(names)}."] * bool(names)
+
+
 def read_records(sheets: Sequence[Sheet], columns: Sequence[Column], order: str | None = None) -> Table:
     """Return the table in the first of `sheets` that has the required columns."""
     import pandas as pd
 
     header = find_header(sheets, columns)
-    rows, coded, totals = _gather(header)
+    spare = set[int]()
+    rows, coded, totals = _gather(header, spare)
     labels = {name: header.label(positions[0]) for name, positions in header.matches.items()}
     numeric = [column.name for column in columns if column.kind == "number" and column.name in coded]
     proven = {name: numerals.proven_marks(coded[name][1]) for name in numeric}
@@ -162,7 +201,9 @@ def read_records(sheets: Sequence[Sheet], columns: Sequence[Column], order: str 
                 place = header.sheet.place.at(row=row, column=labels[column.name])
                 raise InputError(error.cause, error.remedy, place) from None
         data[column.name] = np.array(values, dtype=dtype)[codes]
-    table = Table(pd.DataFrame(data), header.sheet.place, rows, labels)
+    unread, source = _meanings(header, columns, spare), header.sheet.place
+    notes = (*not_read("column", source, unread), *_repeats(header, numeric), *other_sheets(sheets, source))
+    table = Table(pd.DataFrame(data), source, rows, labels, unread, notes)
     if totals:
         _check_totals(table, header, totals)
     return table

@@ -17,6 +17,7 @@ from typing import Any
 
 from loopcheck.errors import InputError, Place
 from loopcheck.inputs.documents import read_text
+from loopcheck.inputs.tabular.merges import Merge, filled, merges_in
 
 MAX_TEXT_BYTES = 200 * 2**20
 MAX_WORKBOOK_BYTES = 600 * 2**20  # unpacked
@@ -39,6 +40,7 @@ class Sheet:
     place: Place
     source: Callable[[], Iterator[Row]]
     separator: str = ""
+    merges: Callable[[], Sequence[Merge]] = tuple
 
     def rows(self) -> Iterator[Row]:
         """Yield each row, within the size limits."""
@@ -62,8 +64,11 @@ def open_sheets(path: Path, encoding: str) -> list[Sheet]:
         raise InputError(f"{path.suffix} files cannot be read", "Save it as .xlsx or CSV", Place(path))
     if is_workbook(path):
         load = cache(partial(_workbook, path))
-        titles = [sheet.title for sheet in load(values=False).worksheets]
-        return [Sheet(Place(path, title), partial(_sheet_rows, path, load, title)) for title in titles]
+        merges = {each.title: cache(partial(_merges, path, each)) for each in load(values=False).worksheets}
+        return [
+            Sheet(Place(path, title), partial(_sheet_rows, path, load, title, found), merges=found)
+            for title, found in merges.items()
+        ]
     text = read_text(path, encoding, MAX_TEXT_BYTES)
     if _END in text:
         remedy = "If it was saved as Unicode text, give --encoding utf-16; if it is a workbook, name it .xlsx"
@@ -139,7 +144,22 @@ def _cells(path: Path, book: Callable[[], Any], title: str) -> Iterator[tuple[in
         raise _unreadable(path) from None
 
 
-def _sheet_rows(path: Path, load: Callable[..., Any], title: str) -> Iterator[Row]:
+def _merges(path: Path, sheet: Any) -> list[Merge]:
+    try:
+        with sheet._get_source() as xml:
+            return merges_in(xml)
+    except Exception:
+        raise _unreadable(path) from None
+
+
+def _sheet_rows(
+    path: Path, load: Callable[..., Any], title: str, merges: Callable[[], list[Merge]]
+) -> Iterator[Row]:
+    rows = _stored_rows(path, load, title)
+    return filled(rows, merges()) if merges() else rows
+
+
+def _stored_rows(path: Path, load: Callable[..., Any], title: str) -> Iterator[tuple[int, list[Any]]]:
     """Yield a worksheet's values. A formula gives its saved result or, if it has none, its own text."""
     results = _cells(path, partial(load, values=True), title)  # loaded only if a formula is met
     for number, row in _cells(path, partial(load, values=False), title):

@@ -14,6 +14,7 @@ from loopcheck.inputs.tabular import numerals
 from loopcheck.inputs.tabular.cells import as_text, is_blank, is_comment, is_total, key, letter, shown
 from loopcheck.inputs.tabular.headers import SEARCHED_ROWS
 from loopcheck.inputs.tabular.sheets import Sheet
+from loopcheck.inputs.tabular.unread import not_read
 
 MAX_CELLS = 4_100_000  # 2,000 on a side, with room for labels
 
@@ -30,6 +31,10 @@ class Square:
         NaN where a cell is blank.
     source : Place
         The file and sheet.
+    corner : str
+        The text where the two lines of labels meet, such as ``from \\ to``.
+    notes : tuple of str
+        Sentences on the rows, columns and sheets that were not read.
     """
 
     rows: tuple[str, ...]
@@ -38,6 +43,8 @@ class Square:
     source: Place = field(default_factory=Place)
     row_numbers: Sequence[int] = ()
     positions: Sequence[int] = ()
+    corner: str = ""
+    notes: tuple[str, ...] = ()
 
     def place(self, i: int | None = None, j: int | None = None) -> Place:
         """Return the place of the table, or of a row, column or cell of `values`."""
@@ -186,7 +193,19 @@ def _labelled(grid: _Grid, header: int) -> Square:
         if len(position) == len(heads) == len(names) and position.keys() == set(map(same, names)):
             heads, columns = names, [position[same(name)] for name in names]
             break
-    return Square(tuple(names), tuple(heads), _values(grid, rows, columns), grid.sheet.place, rows, columns)
+    place, values = grid.sheet.place, _values(grid, rows, columns)
+    beside = [shown(grid.at(top, at)) or letter(at) for at in sorted(set(grid.columns[1:]) - set(columns))]
+    others = sorted(set(grid.rows) - {top, *rows})
+    lines = [
+        shown(grid.at(r, left)) or str(r)
+        for r in others
+        if r > top or any(numerals.readings(c) for c in grid.cells[r])
+    ]
+    notes = (
+        *not_read("column", place, dict.fromkeys(beside, "")),
+        *not_read("row", place, dict.fromkeys(lines, "")),
+    )
+    return Square(tuple(names), tuple(heads), values, place, rows, columns, shown(grid.at(top, left)), notes)
 
 
 def _unlabelled_extent(grid: _Grid) -> tuple[list[int], list[int]]:

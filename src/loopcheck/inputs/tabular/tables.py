@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -15,7 +15,7 @@ import numpy as np
 from loopcheck.errors import InputError, Place
 from loopcheck.inputs.documents import read_text
 from loopcheck.inputs.tabular.cells import key
-from loopcheck.inputs.tabular.headers import Column
+from loopcheck.inputs.tabular.headers import Column, find_header
 from loopcheck.inputs.tabular.records import Table, read_records
 from loopcheck.inputs.tabular.sheets import (
     MAX_TEXT_BYTES,
@@ -28,6 +28,7 @@ from loopcheck.inputs.tabular.sheets import (
     open_sheets,
 )
 from loopcheck.inputs.tabular.squares import Square, array_of, square_of
+from loopcheck.inputs.tabular.unread import is_empty, likely, not_read, other_sheets
 
 __all__ = [
     "Column",
@@ -46,7 +47,7 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class TableSet:
-    """Named tables. A name matches a file or sheet in any letter case, and the others are ignored."""
+    """Named tables. A name matches a file or sheet in any letter case, and `unread` names the others."""
 
     path: Path
     members: Mapping[str, Sequence[Path | Sheet]]
@@ -68,7 +69,27 @@ class TableSet:
 
     def square(self, name: str) -> Square:
         """Return the square table called `name`."""
-        return _only(self._sheets(name), square_of)
+        return _square(self._sheets(name))
+
+    def has_columns(self, name: str, columns: Sequence[Column]) -> bool:
+        """Return whether the table called `name` has a header with the required ones of `columns`."""
+        with suppress(InputError):
+            return bool(find_header(self._sheets(name), [column for column in columns if column.required]))
+        return False
+
+    def unread(self, *names: str) -> tuple[str, ...]:
+        """Return sentences on the files or sheets that are none of `names`, and on which each may mean."""
+        known, absent = set(map(key, names)), [name for name in names if name not in self]
+        others = [each for name, group in self.members.items() if name not in known for each in group]
+        if not self.path.is_dir():
+            titles = [_title(each) for each in others if isinstance(each, Sheet) and not is_empty(each)]
+            return not_read("sheet", Place(self.path), {title: likely(title, absent) for title in titles})
+        meanings = {file.name: likely(file.stem, absent) for file in others if isinstance(file, Path)}
+        for file in sorted(set(self.path.iterdir()) - set(self.files)):  # in formats that are not read
+            meant = likely(file.stem, absent) if file.suffix.lower() in (*OTHER_SPREADSHEETS, ".txt") else ""
+            if file.name[0] not in ".~" and (meant or file.suffix.lower() in OTHER_SPREADSHEETS):
+                meanings[file.name] = ""
+        return not_read("file", Place(self.path), meanings)
 
     def _sheets(self, name: str) -> list[Sheet]:
         found = self.members.get(key(name), ())
@@ -162,9 +183,14 @@ def _only(sheets: Sequence[Sheet], read: Callable[[Sheet], Result]) -> Result:
     return next(iter(results.values()))
 
 
+def _square(sheets: Sequence[Sheet]) -> Square:
+    square = _only(sheets, square_of)
+    return replace(square, notes=(*square.notes, *other_sheets(sheets, square.source)))
+
+
 def read_square(path: str | PathLike[str], encoding: str = "utf-8") -> Square:
     """Read a table of numbers with labels on both axes, or a square one with none."""
-    return _only(open_sheets(Path(path), encoding), square_of)
+    return _square(open_sheets(Path(path), encoding))
 
 
 def read_array(path: str | PathLike[str], encoding: str = "utf-8") -> np.ndarray:
