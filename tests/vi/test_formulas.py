@@ -73,3 +73,20 @@ def test_a_parameter_that_leaves_a_condition_undefined_is_bad_input():
     assert model.with_parameters(a=2).problem().residual([0.5]) == 0
     with pytest.raises(InputError, match=r"variables > x.*(zero|undefined)"):
         model.problem()
+
+
+@pytest.mark.parametrize("scale", [1e-4, 1, 100])
+@pytest.mark.parametrize(
+    ("variables", "loose"),
+    [
+        ({"x": "k*(4e-8*x - 0.4)"}, ()),
+        ({"x": "k*(y - 0.4)", "y": "y - 4e-8*x"}, ()),
+        ({"x": "x + y - 10000001", "y": "k*(y - x + 9999999)"}, ()),
+        ({"x": "k*(0.1*x + 0.3*y - 1)", "y": "k*(0.3*x + 0.9*y - 3)"}, ("x", "y")),
+        ({"x": "k*y*(x - 1)", "y": "1"}, ("x",)),
+    ],
+)
+def test_uniqueness_does_not_depend_on_the_units(variables, loose, scale):
+    model = vi.load({"variables": variables, "parameters": {"k": scale}})
+    start = [1e7, 0.4 if "0.4" in variables["x"] else 1][: len(variables)] if not loose else None
+    assert model.solve(start=start).checks.not_unique == loose

@@ -57,26 +57,11 @@ def check(
     system: System, problem: vi.Problem, point: Point, tolerance: float, values: dict[str, Any]
 ) -> Checks:
     """Run the three checks at an equilibrium."""
-    free = free_variables(problem, point, tolerance, _units(system, point.x, tolerance))
+    free = free_variables(problem, point, tolerance)
     names = tuple(name for name, part in system.slices.items() if free[part].any())
     with np.errstate(all="ignore"):
         monotone, found = is_monotone(system, problem.inside(point.x)), deviations(system, values)
     return Checks(monotone, names, tuple(found.gains.tolist()), found.verdict)
-
-
-def _units(system: System, x: Array, tolerance: float) -> tuple[Array, Array]:
-    """Return each variable's and condition's typical size, so that what counts as flat has no units."""
-    largest = {name: float(values.max()) for name, values in system.unpack(x).items()}
-
-    def typical(*names: str) -> float:
-        return size if (size := max(largest[name] for name in names)) > 100 * tolerance else 1.0
-
-    price, sales = typical("p_d_n", "p_d_r"), typical("q_sd_n", "q_sd_r")
-    of_x, of_f = dict.fromkeys(largest, price), dict.fromkeys(largest, sales)
-    for flows in (("q_m",), ("q_ms_n", "q_ms_r"), ("q_sd_n", "q_sd_r"), ("q_md",)):
-        of_x |= dict.fromkeys(flows, max(typical(*flows), 1e-3 * sales))
-        of_f |= dict.fromkeys(flows, price)
-    return system.pack(of_x | {"e": 1}), system.pack(of_f | {"e": np.min(system.network.parameters["alpha"])})
 
 
 def is_monotone(system: System, x: Array) -> bool:
