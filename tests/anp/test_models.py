@@ -58,3 +58,22 @@ def test_printed_weights_are_audited_to_their_last_decimal(tmp_path, weights, ho
     model = loopcheck.load(written(tmp_path, "m.csv", ",a,b\na,1,2\nb,,1\n"))
     table = model.audit(written(tmp_path, "w.csv", "name,weight\na,{}\nb,{}\n".format(*weights)))
     assert (table["verdict"] == "holds").all() == holds
+
+
+@pytest.mark.parametrize(
+    ("more", "idle"),
+    [
+        ("", ""),
+        ("x,price,comfort,2\ny,price,comfort,1\n", "'goal'"),
+        ("x,x\ny,y\n", ""),
+        ("Goal,Criteria,Cars,3\n", "'the cluster Goal'"),
+    ],
+)
+def test_judgments_without_effect_are_named_first(tmp_path, car, more, idle):
+    nodes = "".join(f"{name},{cluster}\n" for cluster, names in car[0].items() for name in names)
+    rows = "".join(",".join(map(str, row)) + "\n" for row in car[1])
+    written(tmp_path, "nodes.csv", f"name,cluster\n{nodes}")
+    written(tmp_path, "judgments.csv", f"with_respect_to,a,b,value\n{rows}{more}")
+    result = loopcheck.load(tmp_path).solve()
+    for said in (result.headline(), result.notes[0]):
+        assert (f"{idle} have no effect" in said) == bool(idle)

@@ -84,3 +84,18 @@ def test_a_written_table_is_audited(tmp_path):
     assert "broken" in set(model.audit(tmp_path / "by-farmer.csv")["verdict"])
     same = model.with_parameters({"end": "2024-05-31"})
     assert set(same.audit(tmp_path / "by-farmer.csv")["verdict"]) == {"holds"}
+
+
+def test_what_has_no_effect_is_named(tmp_path):
+    tables = {
+        "purchases": "farmer,dealer,quantity,product,price\nA,D,5,bag,2\n",
+        "returns": "farmer,quantity\nA,5\n",
+        "farmers": "farmer,area\nA,North\nB,South\n",
+        "stocks": "dealer,quantity\nD,1\n",
+    }
+    for name, text in tables.items():
+        (tmp_path / f"{name}.csv").write_text(text, encoding="utf-8")
+    notes = json.loads(run(tmp_path, "--json").stdout)["notes"]
+    for note, word in zip(notes, ("'price'", "products", "'B'", "If it means 'stock'"), strict=True):
+        assert word in note
+        assert note in run(tmp_path).stdout

@@ -8,10 +8,11 @@ from loopcheck.anp.plots import plot_network, plot_priorities, plot_sensitivity,
 from loopcheck.anp.solving.priorities import Priorities, solve
 from loopcheck.anp.solving.sensitivity import sensitivity
 from loopcheck.anp.solving.weights import Weights, ahp
-from loopcheck.anp.stating.comparisons import Comparisons, read_comparisons, read_respondents
+from loopcheck.anp.stating.comparisons import Comparisons
 from loopcheck.anp.stating.networks import DecisionNetwork as Network
 from loopcheck.anp.stating.networks import network, read_network
 from loopcheck.anp.stating.random_index import RANDOM_INDEX
+from loopcheck.anp.stating.workbooks import read_comparisons, read_respondents
 
 __all__ = [
     "RANDOM_INDEX",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -18,13 +19,15 @@ from loopcheck.anp.display import identifiers
 from loopcheck.anp.ranking import Ranking
 from loopcheck.anp.solving.priorities import solve
 from loopcheck.anp.solving.weights import Weights, weigh
-from loopcheck.anp.stating.comparisons import check_judgment, geometric_mean, read_respondents
+from loopcheck.anp.stating.comparisons import check_judgment
+from loopcheck.anp.stating.finished import find_supermatrix, is_weighted
 from loopcheck.anp.stating.judgments import Block
-from loopcheck.anp.stating.networks import DecisionNetwork, read_network
+from loopcheck.anp.stating.networks import TABLES, DecisionNetwork, read_network
 from loopcheck.anp.stating.random_index import DEFAULT_TABLE
+from loopcheck.anp.stating.workbooks import read_files
 from loopcheck.errors import InputError, Place
 from loopcheck.inputs.parameters import number, override
-from loopcheck.inputs.tabular.sheets import is_workbook
+from loopcheck.inputs.tabular.sheets import is_workbook, open_sheets
 from loopcheck.inputs.tabular.tables import open_tables, read_square
 from loopcheck.interface import audit_table
 
@@ -109,29 +112,29 @@ class Judgments:
 
 
 def open_comparisons(path: Path, encoding: str, others: Sequence[str | PathLike[str]] = ()) -> Judgments:
-    """Open a table of comparisons. `others` are the files of further respondents."""
+    """Open a file's tables of comparisons, or a survey. `others` are the files of further respondents."""
     files = (path, *map(Path, others))
-    each = read_respondents(files, encoding)
-    pooled = geometric_mean(list(each.values()))
-    return Judgments(files, (Block("", "", pooled, each if others else {}, Place(path)),))
+    blocks, notes = read_files(files, encoding)
+    return Judgments(files, tuple(blocks), None, tuple(notes))
 
 
 def open_network(path: Path, encoding: str) -> Judgments:
     """Open the tables `nodes` and `judgments`, or a weighted supermatrix."""
     network = read_network(path, encoding)
-    return Judgments(network.files, network.blocks, network)
+    return Judgments(network.files, network.blocks, network, network.notes)
 
 
 def owns_network(path: Path, encoding: str) -> bool:
     """Return whether `path` holds a network's tables, or a square that cannot be one of comparisons."""
     if path.is_dir() or is_workbook(path):
         tables = open_tables(path, encoding)
-        if any(name in tables for name in ("nodes", "judgments", "judgements", "supermatrix")):
+        if any(name in tables for name in ("nodes", *TABLES)):
             return True
-    try:
-        values = read_square(path, encoding).values
-    except InputError:
+    with suppress(InputError):
+        read_files([path], encoding)
         return False
-    sums = np.nansum(values, axis=0)
-    shares = (values == 0).any() or np.allclose(sums[sums > 0], 1, atol=0.05)
-    return bool(shares and not (np.diag(values) == 1).all())
+    with suppress(InputError):
+        found = find_supermatrix(open_sheets(path, encoding))
+        values = (found[0] if found else read_square(path, encoding)).values
+        return bool((is_weighted(values) or (values == 0).any()) and not (np.diag(values) == 1).all())
+    return False

@@ -83,10 +83,8 @@ def plot_sensitivity(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     ax.plot(table["value"], rows, "o", color=style.BLUE, label="as judged")
     ax.plot(table["tips_at"], rows, "x", color=style.RED, mew=2, label="ranking changes")
     labels = [f"{_short(a, 22)} : {_short(b, 22)}" for a, b in zip(table["a"], table["b"], strict=True)]
-    if "with_respect_to" in table:
-        labels = [
-            f"{pair}\nfor {_short(of)}" for pair, of in zip(labels, table["with_respect_to"], strict=True)
-        ]
+    for about in table.columns.intersection(["with_respect_to", "table"]):
+        labels = [f"{pair}\nfor {_short(of)}" for pair, of in zip(labels, table[about], strict=True)]
     ax.set_yticks(rows, labels, size=8)
     ax.set(xscale="log", ylim=(len(table) - 0.5, -0.5), xlabel="Times as important")
     ax.set_xticks(

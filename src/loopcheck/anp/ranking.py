@@ -10,6 +10,7 @@ from typing import Any
 import pandas as pd
 
 from loopcheck.anp.display import identifiers, readable, verdict
+from loopcheck.anp.solving.effects import without_effect
 from loopcheck.anp.solving.priorities import Priorities
 from loopcheck.anp.solving.sensitivity import sensitivity
 from loopcheck.anp.solving.weights import Weights, consistency_rows, ranks
@@ -102,10 +103,14 @@ class Ranking:
             return f"First {winner}"
         return f"No winner can be relied on. {verdict(_matrices(part))} As judged, first {winner}"
 
+    @cached_property
+    def _idle(self) -> list[str]:
+        return [] if isinstance(self.part, Weights) else without_effect(self.part)
+
     def headline(self) -> str:
-        """Name first place, after any CR that undoes it."""
+        """Name first place, after any CR that undoes it, and the judgments that had no say in it."""
         answers = [f"{title}: " * bool(title) + self._answer(part) for title, part in self.parts.items()]
-        return " ".join(answers)
+        return " ".join([*answers, *self._idle])
 
     @property
     def notes(self) -> list[str]:
@@ -115,7 +120,7 @@ class Ranking:
         ]
         if self.asked and self.moves.empty:
             notes.append("No single judgment changes the ranking anywhere on its scale.")
-        return [*self.unread, *notes]
+        return [*self._idle, *notes, *self.unread]
 
     def stacked(self, table_of: Callable[[Any], pd.DataFrame]) -> pd.DataFrame:
         """Return one table for all the parts. If there are several, its first column is their title."""

@@ -39,9 +39,10 @@ def command(
     report: Path | None,
     **options: Any,
 ) -> None:
-    """Weights and consistency of one comparison matrix.
+    """Weights and consistency of pairwise comparisons.
 
     FILE is a square table in which a cell says how many times as important its row is as its column.
+    It may hold several such tables, or a survey with a column for each pair, such as 'Cost vs Risk'.
     Give a file for each respondent to combine them by the geometric mean.
     Each judgment is a parameter, as in -p Cost_vs_Distance 3.
     """

@@ -252,5 +252,12 @@ def assess(register: Register, threshold: float = 0.9, start: Any = None, end: A
     ]
     rated = _rated(dealers, "sold", threshold), _rated(areas, "bought", threshold)
     return Assessment(
-        farmers, *rated, pd.concat(flags, ignore_index=True), threshold, start, end, "stock" in tables
+        farmers,
+        *rated,
+        pd.concat(flags, ignore_index=True),
+        threshold,
+        start,
+        end,
+        "stock" in tables,
+        notes=register.notes,
     )

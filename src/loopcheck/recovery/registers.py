@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
@@ -13,6 +13,8 @@ import pandas as pd
 from loopcheck.errors import InputError
 from loopcheck.inputs.tabular.cells import folded
 from loopcheck.inputs.tabular.tables import Column, Table, open_tables, table_of
+from loopcheck.inputs.tabular.unread import some
+from loopcheck.recovery.balances import has_products
 
 NO_AREA = "(no area)"
 MAX_QUANTITY = 1e12
@@ -42,10 +44,13 @@ class Register:
         where names are categories shared by all the tables.
     area_of : pandas.Categorical
         The area of each farmer, in the order of the categories.
+    notes : tuple of str
+        What was not read, or has no effect.
     """
 
     tables: Mapping[str, Table]
     area_of: pd.Categorical
+    notes: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
         return f"Register({', '.join(f'{name}: {len(t.frame):,} rows' for name, t in self.tables.items())})"
@@ -90,7 +95,23 @@ def _areas(tables: Mapping[str, Table]) -> pd.Categorical:
     return pd.Categorical(names, categories=pd.unique(names))
 
 
-def _checked(tables: dict[str, Table]) -> Register:
+def _notes(tables: Mapping[str, Table]) -> Iterator[str]:
+    """Yield what the tables hold that cannot count."""
+    frames = {name: table.frame for name, table in tables.items()}
+    for table in tables.values():
+        yield from table.notes
+    for name in ("returns", "stock"):
+        if len(frames.get(name, ())) and has_products(frames[name]) != has_products(frames["purchases"]):
+            yield f"Only one of purchases and {name} names its products, so they are not told apart there."
+    for name, column, others in (("farmers", "farmer", REQUIRED), ("stock", "dealer", ("purchases",))):
+        if name in frames:
+            listed = frames[name][column]
+            active = np.concatenate([frames[other][column].cat.codes for other in others])
+            if idle := [f"'{each}'" for each in listed[~listed.cat.codes.isin(active)].unique()]:
+                yield f"In the table {name}, but not in {' or '.join(others)}, so left out: {some(idle)}."
+
+
+def _checked(tables: dict[str, Table], unread: Sequence[str] = ()) -> Register:
     if tables["purchases"].frame.empty:
         raise InputError("there are no purchases", "Add a row for each sale", tables["purchases"].place())
     for column in ("farmer", "dealer", "product", "area"):
@@ -98,7 +119,7 @@ def _checked(tables: dict[str, Table]) -> Register:
     for table in tables.values():
         if "quantity" in table.frame:
             _check_cells(table)
-    return Register(tables, _areas(tables))
+    return Register(tables, _areas(tables), (*_notes(tables), *unread))
 
 
 def register(purchases: Any, returns: Any, stock: Any = None, farmers: Any = None) -> Register:
@@ -127,4 +148,4 @@ def read_register(path: str | PathLike[str], encoding: str = "utf-8", dates: str
     """
     tables = open_tables(path, encoding, dates)
     wanted = [*REQUIRED, *(name for name in ("stock", "farmers") if name in tables)]
-    return _checked({name: tables.read(name, COLUMNS[name]) for name in wanted})
+    return _checked({name: tables.read(name, COLUMNS[name]) for name in wanted}, tables.unread(*COLUMNS))

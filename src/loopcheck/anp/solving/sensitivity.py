@@ -37,7 +37,8 @@ class _Matrix(NamedTuple):
     outcome: Callable[[np.ndarray], np.ndarray]
 
 
-def _matrices(result: Weights | Priorities) -> Iterator[_Matrix]:
+def matrices_of(result: Weights | Priorities) -> Iterator[_Matrix]:
+    """Yield each comparison matrix behind a result."""
     if isinstance(result, Weights):
         yield _Matrix((), result, lambda vector: vector)
         return
@@ -130,7 +131,7 @@ def sensitivity(
             "a finished supermatrix has no judgments to move", "Give nodes and judgments instead"
         )
     names, watched = _watched(result, among)
-    matrices = list(_matrices(result))
+    matrices = list(matrices_of(result))
     judgments = [(matrix, i, j) for matrix in matrices for i, j in matrix.weights.comparisons.pairs]
     if len(judgments) * len(names) > MAX_WORK:
         cause = f"{len(judgments):,} judgments of {len(names):,} items are too many to move one at a time"

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,7 +11,7 @@ import pandas as pd
 from scipy.sparse.csgraph import connected_components
 
 from loopcheck.errors import InputError, Place
-from loopcheck.inputs.tabular.tables import Square, read_square
+from loopcheck.inputs.tabular.tables import Square
 
 MAX_RATIO = 1e6
 
@@ -58,9 +56,9 @@ class Comparisons:
         return str(self.to_frame().to_html(float_format="{:.3g}".format, na_rep=""))
 
 
-def listing(names: Sequence[str]) -> str:
+def listing(names: Sequence[str], most: int = 6) -> str:
     """Return a few names for a message."""
-    return ", ".join(f"'{name}'" for name in names[:6]) + (", ..." if len(names) > 6 else "")
+    return ", ".join(f"'{name}'" for name in names[:most]) + (", ..." if len(names) > most else "")
 
 
 def as_square(matrix: Any, items: Sequence[str] | None = None) -> Square:
@@ -162,25 +160,3 @@ def geometric_mean(each: Sequence[Comparisons]) -> Comparisons:
         total[np.ix_(at, at)] += np.nan_to_num(np.log(one.matrix))
         count[np.ix_(at, at)] += ~np.isnan(one.matrix)
     return Comparisons(items, np.exp(total / np.where(count, count, np.nan)))
-
-
-def read_comparisons(path: str | PathLike[str], encoding: str = "utf-8") -> Comparisons:
-    """Read a square table of judgments from a CSV file or a workbook.
-
-    A cell may be a fraction such as 1/3. A blank is taken from its mirror cell, or else is not judged.
-    """
-    return comparisons_of(as_square(read_square(path, encoding)))
-
-
-def read_respondents(paths: Sequence[str | PathLike[str]], encoding: str = "utf-8") -> dict[str, Comparisons]:
-    """Read one square table for each respondent, named after its file. Together they must connect."""
-    names = [Path(path).stem for path in paths]
-    if len(set(names)) < len(names):
-        names = [f"{name} ({count})" for count, name in enumerate(names, 1)]
-    each = {name: read_comparisons(path, encoding) for name, path in zip(names, paths, strict=True)}
-    for path, one in zip(paths, each.values(), strict=True):
-        for item in sorted(set(one.items) ^ set(each[names[0]].items)):
-            cause = f"'{item}' is in only one of this table and {Path(paths[0]).name}"
-            raise InputError(cause, "Give every respondent the same items; cells may stay empty", Place(path))
-    check_connected(geometric_mean(list(each.values())), Place(paths[0]))
-    return each

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -27,7 +27,8 @@ UNNAMED = "(unnamed)"
 class Block:
     """The comparisons of one cluster's nodes with respect to a node.
 
-    If `cluster` is "", they are of clusters with respect to a cluster.
+    If `cluster` is "", they are of clusters with respect to a cluster; or, outside a network, of the
+    items of a table whose title is `with_respect_to`.
     """
 
     with_respect_to: str
@@ -48,7 +49,9 @@ class Block:
 
 
 @dataclass
-class _Draft:
+class Draft:
+    """One matrix while its judgments are gathered, by respondent."""
+
     place: Place
     items: dict[str, None] = field(default_factory=dict)
     answers: dict[str, dict[tuple[str, str], tuple[float, Place]]] = field(default_factory=dict)
@@ -76,15 +79,15 @@ def _comparisons(items: Iterable[str], answers: Mapping[tuple[str, str], tuple[f
     return Comparisons(tuple(at), matrix)
 
 
-def _block(about: str, cluster: str, draft: _Draft, order: Mapping[str, int]) -> Block:
-    items = sorted(draft.items, key=order.__getitem__)
+def block_of(about: str, cluster: str, draft: Draft, items: Sequence[str]) -> Block:
+    """Return a finished matrix, with its `items` in this order."""
     each = {}
     for name, answers in draft.answers.items():
         named = {item for pair in answers for item in pair}
         each[name or UNNAMED] = _comparisons((item for item in items if item in named), answers)
     whole = [_comparisons(items, answers) for answers in draft.answers.values()]
     pooled = geometric_mean(whole or [_comparisons(items, {})])
-    check_connected(pooled, draft.place, f" with respect to '{about}'")
+    check_connected(pooled, draft.place, f" with respect to '{about}'" * bool(about))
     return Block(about, cluster, pooled, each if any(draft.answers) else {}, draft.place)
 
 
@@ -132,11 +135,11 @@ class _Names:
 def blocks_of(table: Table, cluster_of: Mapping[str, str]) -> tuple[Block, ...]:
     """Return the comparison matrices that the rows of a judgments table fill."""
     names = _Names(cluster_of, table)
-    drafts: dict[tuple[str, str], _Draft] = {}
+    drafts: dict[tuple[str, str], Draft] = {}
     columns = ["with_respect_to", "a", "b", "value", "respondent"]
     for index, (about, a, b, value, respondent) in enumerate(table.frame[columns].to_numpy().tolist()):
         (about, *items), cluster = names.resolve(index, [about, a, b] if b else [about, a])
-        draft = drafts.setdefault((about, cluster), _Draft(table.place(index)))
+        draft = drafts.setdefault((about, cluster), Draft(table.place(index)))
         draft.items.update(dict.fromkeys(items))
         if math.isnan(value):
             continue
@@ -149,4 +152,7 @@ def blocks_of(table: Table, cluster_of: Mapping[str, str]) -> tuple[Block, ...]:
             raise InputError(cause, "Name another in column b, or empty the value", place)
     nodes = {name: at for at, name in enumerate(cluster_of)}
     clusters = {name: at for at, name in enumerate(dict.fromkeys(cluster_of.values()))}
-    return tuple(_block(*key, draft, nodes if key[1] else clusters) for key, draft in drafts.items())
+    return tuple(
+        block_of(*key, draft, sorted(draft.items, key=(nodes if key[1] else clusters).__getitem__))
+        for key, draft in drafts.items()
+    )

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,13 +13,15 @@ import numpy as np
 import pandas as pd
 
 from loopcheck.anp.stating.comparisons import as_square, listing
+from loopcheck.anp.stating.finished import find_supermatrix
 from loopcheck.anp.stating.judgments import Block, blocks_of
 from loopcheck.errors import InputError, unknown_name
 from loopcheck.inputs.tabular.cells import folded, key
-from loopcheck.inputs.tabular.sheets import is_workbook
-from loopcheck.inputs.tabular.tables import Column, Square, Table, open_tables, read_square, table_of
+from loopcheck.inputs.tabular.sheets import Sheet, is_workbook, open_sheets
+from loopcheck.inputs.tabular.tables import Column, Square, Table, open_tables, sole_square, table_of
 
 MAX_NODES = 2000
+TABLES = ("judgments", "supermatrix", "judgements")  # the first that is there is read
 NODES = (Column("name", aliases=("node",)), Column("cluster"))
 JUDGMENTS = (
     Column("with_respect_to"),
@@ -44,6 +47,8 @@ class DecisionNetwork:
         The weighted supermatrix, if that was given in place of judgments.
     files : tuple of Path
         What it was read from.
+    notes : tuple of str
+        What was not read there.
     """
 
     nodes: tuple[str, ...]
@@ -51,6 +56,7 @@ class DecisionNetwork:
     blocks: tuple[Block, ...] = field(default=(), repr=False)
     supermatrix: np.ndarray | None = field(default=None, repr=False)
     files: tuple[Path, ...] = field(default=(), repr=False)
+    notes: tuple[str, ...] = field(default=(), repr=False)
 
     @property
     def clusters(self) -> dict[str, list[str]]:
@@ -104,7 +110,13 @@ def _from_tables(nodes: Table, judgments: Table) -> DecisionNetwork:
             raise InputError(
                 cause, f"Add a row that compares '{block.cluster}' with one of them", block.place
             )
-    return DecisionNetwork(tuple(cluster_of), cluster_of, blocks, files=_files(nodes, judgments))
+    return DecisionNetwork(
+        tuple(cluster_of),
+        cluster_of,
+        blocks,
+        files=_files(nodes, judgments),
+        notes=(*nodes.notes, *judgments.notes),
+    )
 
 
 def from_supermatrix(square: Square, nodes: Table | None = None) -> DecisionNetwork:
@@ -129,10 +141,34 @@ def from_supermatrix(square: Square, nodes: Table | None = None) -> DecisionNetw
     for i, name in enumerate(square.rows if nodes else ()):
         if name not in cluster_of:
             raise unknown_name("node", name, cluster_of, square.place(i))
+    notes = [*square.notes, *(nodes.notes if nodes else ())]
+    if spare := [name for name in cluster_of if name not in square.rows]:
+        notes.append(f"These nodes are not in the supermatrix, and were left out: {listing(spare, 20)}.")
     cluster_of = {name: cluster_of[name] for name in square.rows if name in cluster_of}
     return DecisionNetwork(
-        square.rows, cluster_of, (), values / np.where(sums, sums, 1), _files(square, nodes)
+        square.rows, cluster_of, (), values / np.where(sums, sums, 1), _files(square, nodes), tuple(notes)
     )
+
+
+def _finished(sheets: Sequence[Sheet], nodes: Table | None = None) -> DecisionNetwork:
+    """Read a supermatrix that fills its sheet, or else find it. Without `nodes`, it may name its clusters."""
+    try:
+        found = find_supermatrix(sheets)
+    except InputError:
+        with suppress(InputError):
+            return from_supermatrix(as_square(sole_square(sheets)), nodes)
+        raise
+    if not found:
+        return from_supermatrix(as_square(sole_square(sheets)), nodes)
+    square, clusters = found
+    if not clusters:
+        with suppress(InputError):
+            return from_supermatrix(as_square(sole_square(sheets)), nodes)
+    result = from_supermatrix(square, nodes)
+    if nodes and clusters and clusters != result.cluster_of:
+        note = "The clusters are those of the table nodes, not those written beside the supermatrix."
+        return replace(result, notes=(*result.notes, note))
+    return result if nodes else replace(result, cluster_of=clusters)
 
 
 def network(nodes: Mapping[str, Sequence[str]] | pd.DataFrame, judgments: Any) -> DecisionNetwork:
@@ -160,10 +196,13 @@ def read_network(path: str | PathLike[str], encoding: str = "utf-8") -> Decision
     path = Path(path)
     if path.is_dir() or is_workbook(path) or key(path.stem) in ("nodes", "judgments"):
         tables = open_tables(path, encoding)
-        if "supermatrix" in tables and "judgments" not in tables:
-            nodes = tables.read("nodes", NODES) if "nodes" in tables else None
-            return from_supermatrix(as_square(tables.square("supermatrix")), nodes)
-        if path.is_dir() or "nodes" in tables or "judgments" in tables:
-            name = "judgements" if "judgements" in tables and "judgments" not in tables else "judgments"
-            return _from_tables(tables.read("nodes", NODES), tables.read(name, JUDGMENTS))
-    return from_supermatrix(as_square(read_square(path, encoding)))
+        name = next((name for name in TABLES if name in tables), TABLES[0])
+        if path.is_dir() or "nodes" in tables or name in tables:
+            if name == "supermatrix":
+                found = _finished(
+                    tables.sheets(name), tables.read("nodes", NODES) if "nodes" in tables else None
+                )
+            else:
+                found = _from_tables(tables.read("nodes", NODES), tables.read(name, JUDGMENTS))
+            return replace(found, notes=(*found.notes, *tables.unread("nodes", name)))
+    return _finished(open_sheets(path, encoding))

@@ -54,7 +54,7 @@ class Square:
 
 
 @dataclass(frozen=True)
-class _Grid:
+class Grid:
     """A sheet's cells without its titles, and the rows and columns of it that are in play."""
 
     sheet: Sheet
@@ -63,17 +63,19 @@ class _Grid:
     columns: list[int]
 
     def at(self, row: int, column: int) -> Any:
-        return self.cells[row][column] if column < len(self.cells[row]) else ""
+        cells = self.cells.get(row, ())
+        return cells[column] if 0 <= column < len(cells) else ""
 
     def place(self, row: int, column: int) -> Place:
         return self.sheet.place.at(row=row, column=letter(column))
 
 
-def _is_word(cell: Any) -> bool:
+def is_word(cell: Any) -> bool:
+    """Return whether a cell holds text that is neither a number nor a date."""
     return not is_blank(cell) and not numerals.readings(cell) and not numerals.is_date(cell)
 
 
-def _grid(sheet: Sheet) -> _Grid:
+def _grid(sheet: Sheet) -> Grid:
     cells: dict[int, Sequence[Any]] = {}
     size, used, rows = 0, set[int](), list[int]()
     for number, row in sheet.rows():
@@ -91,7 +93,7 @@ def _grid(sheet: Sheet) -> _Grid:
     if not rows:
         remedy = "Separate the numbers with commas, semicolons or tabs"
         raise InputError("there is no table of numbers here", remedy, sheet.place)
-    return _Grid(sheet, cells, rows, sorted(used))
+    return Grid(sheet, cells, rows, sorted(used))
 
 
 def _is_title(row: Sequence[Any], filled: list[int]) -> bool:
@@ -99,17 +101,17 @@ def _is_title(row: Sequence[Any], filled: list[int]) -> bool:
     first = row[filled[0]]
     if shown(first).startswith("# "):
         return True
-    return len(filled) == 1 and _is_word(first) and (filled[0], len(row)) != (1, 2)
+    return len(filled) == 1 and is_word(first) and (filled[0], len(row)) != (1, 2)
 
 
 def _is_footnote(row: Sequence[Any], above: list[Sequence[Any]]) -> bool:
     """A last row of one phrase such as "Source: survey" is a note, unless that is also a column's label."""
     text, *others = (shown(cell) for cell in row if not is_blank(cell))
     phrase = ":" in text or "：" in text or text.count(" ") >= 4
-    return phrase and not others and _is_word(text) and all(shown(c) != text for r in above for c in r)
+    return phrase and not others and is_word(text) and all(shown(c) != text for r in above for c in r)
 
 
-def _header_row(grid: _Grid) -> int | None:
+def _header_row(grid: Grid) -> int | None:
     """Return the index in `grid.rows` of the column labels, or None if the table has no labels."""
     left, across = grid.columns[0], grid.columns[1:]
     down = [key(grid.at(row, left)) for row in grid.rows]
@@ -117,7 +119,7 @@ def _header_row(grid: _Grid) -> int | None:
     corner = grid.at(grid.rows[0], left)
     if numerals.readings(corner):
         return None
-    if not _is_word(corner) and not any(map(_is_word, top)):
+    if not is_word(corner) and not any(map(is_word, top)):
         return 0 if _has_codes(grid, down, top) else None
     shared = [
         len({key(grid.at(row, at)) for at in across} & set(down[i + 1 :]) - {""})
@@ -126,7 +128,7 @@ def _header_row(grid: _Grid) -> int | None:
     return shared.index(max(shared))
 
 
-def _has_codes(grid: _Grid, down: list[str], top: list[Any]) -> bool:
+def _has_codes(grid: Grid, down: list[str], top: list[Any]) -> bool:
     """Return whether a table that starts with numbers has an empty corner and numbers for labels."""
     if down[0] or not all(down[1:]) or len(down) < 2 or any(map(is_blank, top)):
         return False
@@ -139,7 +141,8 @@ def _has_codes(grid: _Grid, down: list[str], top: list[Any]) -> bool:
     return not all(map(is_blank, diagonal)) and len(set(labels)) == len(labels)
 
 
-def _values(grid: _Grid, rows: Sequence[int], columns: Sequence[int]) -> np.ndarray:
+def values_at(grid: Grid, rows: Sequence[int], columns: Sequence[int]) -> np.ndarray:
+    """Return the numbers in these rows and columns, with NaN for a blank."""
     distinct = {grid.at(row, column) for row in rows for column in columns}
     trusted = numerals.trusted_marks(numerals.proven_marks(distinct), set(), grid.sheet.separator)
     known: dict[Any, float] = {}
@@ -156,7 +159,8 @@ def _values(grid: _Grid, rows: Sequence[int], columns: Sequence[int]) -> np.ndar
     return values
 
 
-def _labels(grid: _Grid, cells: Sequence[tuple[int, int]]) -> list[str]:
+def labels_at(grid: Grid, cells: Sequence[tuple[int, int]]) -> list[str]:
+    """Return the labels in these cells, refusing a blank or a repeat."""
     labels: dict[str, None] = {}
     for row, column in cells:
         try:
@@ -171,14 +175,14 @@ def _labels(grid: _Grid, cells: Sequence[tuple[int, int]]) -> list[str]:
     return list(labels)
 
 
-def _labelled(grid: _Grid, header: int) -> Square:
+def _labelled(grid: Grid, header: int) -> Square:
     top, rows, left, columns = grid.rows[header], grid.rows[header + 1 :], grid.columns[0], grid.columns[1:]
     down, across = {key(grid.at(row, left)) for row in rows}, {key(grid.at(top, at)) for at in columns}
 
     def is_aside(label: Any, others: set[str], cells: list[Any]) -> bool:
         """Totals and notes are no part of the table."""
         filled = [cell for cell in cells if not is_blank(cell)]
-        notes = all(map(_is_word, filled)) and (bool(filled) or is_blank(label))
+        notes = all(map(is_word, filled)) and (bool(filled) or is_blank(label))
         return (notes or is_total(label)) and (is_blank(label) or key(label) not in others)
 
     columns = [at for at in columns if not is_aside(grid.at(top, at), down, [grid.at(r, at) for r in rows])]
@@ -186,14 +190,14 @@ def _labelled(grid: _Grid, header: int) -> Square:
     if not rows or not columns:
         remedy = "Put labels in the first row and the first column, and numbers in the rest"
         raise InputError("there is no table of numbers here", remedy, grid.sheet.place)
-    names = _labels(grid, [(row, left) for row in rows])
-    heads = _labels(grid, [(top, at) for at in columns])
+    names = labels_at(grid, [(row, left) for row in rows])
+    heads = labels_at(grid, [(top, at) for at in columns])
     for same in (str, key):
         position = dict(zip(map(same, heads), columns, strict=True))
         if len(position) == len(heads) == len(names) and position.keys() == set(map(same, names)):
             heads, columns = names, [position[same(name)] for name in names]
             break
-    place, values = grid.sheet.place, _values(grid, rows, columns)
+    place, values = grid.sheet.place, values_at(grid, rows, columns)
     beside = [shown(grid.at(top, at)) or letter(at) for at in sorted(set(grid.columns[1:]) - set(columns))]
     others = sorted(set(grid.rows) - {top, *rows})
     lines = [
@@ -208,7 +212,7 @@ def _labelled(grid: _Grid, header: int) -> Square:
     return Square(tuple(names), tuple(heads), values, place, rows, columns, shown(grid.at(top, left)), notes)
 
 
-def _unlabelled_extent(grid: _Grid) -> tuple[list[int], list[int]]:
+def _unlabelled_extent(grid: Grid) -> tuple[list[int], list[int]]:
     """Return the rows and columns of a square without labels, in which whole lines may be blank."""
     written = [number for number, row in grid.cells.items() if len(row) > 1]
     size = max(len(written), len(grid.rows))
@@ -226,15 +230,15 @@ def _unlabelled_extent(grid: _Grid) -> tuple[list[int], list[int]]:
     raise InputError(cause, remedy, grid.sheet.place)
 
 
-def _labelled_above(grid: _Grid, header: int) -> Square | None:
+def _labelled_above(grid: Grid, header: int) -> Square | None:
     """Return a square whose only labels are across the top, if that is what the grid holds."""
     top, rows = grid.rows[header], grid.rows[header + 1 :]
-    words = [_is_word(grid.at(row, grid.columns[0])) for row in rows]
-    across = all(_is_word(grid.at(top, at)) for at in grid.columns)
+    words = [is_word(grid.at(row, grid.columns[0])) for row in rows]
+    across = all(is_word(grid.at(top, at)) for at in grid.columns)
     if len(rows) != len(grid.columns) or not across or any(words):
         return None
-    names = tuple(_labels(grid, [(top, at) for at in grid.columns]))
-    return Square(names, names, _values(grid, rows, grid.columns), grid.sheet.place, rows, grid.columns)
+    names = tuple(labels_at(grid, [(top, at) for at in grid.columns]))
+    return Square(names, names, values_at(grid, rows, grid.columns), grid.sheet.place, rows, grid.columns)
 
 
 def square_of(sheet: Sheet) -> Square:
@@ -244,13 +248,13 @@ def square_of(sheet: Sheet) -> Square:
         return _labelled_above(grid, header) or _labelled(grid, header)
     rows, columns = _unlabelled_extent(grid)
     names = tuple(str(at) for at in range(1, len(rows) + 1))
-    return Square(names, names, _values(grid, rows, columns), sheet.place, rows, columns)
+    return Square(names, names, values_at(grid, rows, columns), sheet.place, rows, columns)
 
 
 def array_of(sheet: Sheet) -> np.ndarray:
     """Return the numbers in a sheet that has no labels and no blanks."""
     grid = _grid(sheet)
-    values = _values(grid, grid.rows, grid.columns)
+    values = values_at(grid, grid.rows, grid.columns)
     if len(blanks := np.argwhere(np.isnan(values))):
         place = grid.place(grid.rows[blanks[0, 0]], grid.columns[blanks[0, 1]])
         raise InputError("the cell is empty", "Give every row the same count of numbers", place)

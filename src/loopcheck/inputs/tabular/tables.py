@@ -65,16 +65,16 @@ class TableSet:
 
     def read(self, name: str, columns: Sequence[Column]) -> Table:
         """Return the wanted columns of the table called `name`."""
-        return read_records(self._sheets(name), columns, self.dates)
+        return read_records(self.sheets(name), columns, self.dates)
 
     def square(self, name: str) -> Square:
         """Return the square table called `name`."""
-        return _square(self._sheets(name))
+        return sole_square(self.sheets(name))
 
     def has_columns(self, name: str, columns: Sequence[Column]) -> bool:
         """Return whether the table called `name` has a header with the required ones of `columns`."""
         with suppress(InputError):
-            return bool(find_header(self._sheets(name), [column for column in columns if column.required]))
+            return bool(find_header(self.sheets(name), [column for column in columns if column.required]))
         return False
 
     def unread(self, *names: str) -> tuple[str, ...]:
@@ -91,7 +91,8 @@ class TableSet:
                 meanings[file.name] = ""
         return not_read("file", Place(self.path), meanings)
 
-    def _sheets(self, name: str) -> list[Sheet]:
+    def sheets(self, name: str) -> list[Sheet]:
+        """Return the ways to read the table called `name`, as `open_sheets` does."""
         found = self.members.get(key(name), ())
         if not found:
             present = ", ".join(_title(group[0]) for group in list(self.members.values())[:20]) or "none"
@@ -183,14 +184,15 @@ def _only(sheets: Sequence[Sheet], read: Callable[[Sheet], Result]) -> Result:
     return next(iter(results.values()))
 
 
-def _square(sheets: Sequence[Sheet]) -> Square:
+def sole_square(sheets: Sequence[Sheet]) -> Square:
+    """Return the square table of a text file, or of the one sheet that holds one."""
     square = _only(sheets, square_of)
     return replace(square, notes=(*square.notes, *other_sheets(sheets, square.source)))
 
 
 def read_square(path: str | PathLike[str], encoding: str = "utf-8") -> Square:
     """Read a table of numbers with labels on both axes, or a square one with none."""
-    return _square(open_sheets(Path(path), encoding))
+    return sole_square(open_sheets(Path(path), encoding))
 
 
 def read_array(path: str | PathLike[str], encoding: str = "utf-8") -> np.ndarray:
