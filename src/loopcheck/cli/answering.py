@@ -31,6 +31,10 @@ def answer(
     request: Request, as_json: bool, report: Path | None, solved: tuple[Model, Result] | None = None
 ) -> None:
     """Solve `request`, unless it is `solved`, and show the result. Exit with 1 if that is no answer."""
+    if report:
+        from loopcheck.notebooks.report import claim_report, report_on
+
+        claim_report(request, report)
     with watched("Solving"):
         model, result = solved or request.solve()
     if as_json:
@@ -38,8 +42,6 @@ def answer(
     else:
         print_result(result)
     if report:
-        from loopcheck.notebooks.report import report_on
-
         with watched("Writing the report"):
             page = report_on(request, model, result, report)
         click.echo(f"Report: {page}", err=True)

@@ -1,0 +1,25 @@
+"""The shape of the source."""
+
+import ast
+
+import networkx as nx
+
+
+def imports(node):
+    """Yield the dotted names that a module imports when it runs, also inside its functions."""
+    if isinstance(node, ast.ImportFrom):
+        yield from (f"{node.module}.{each.name}" for each in node.names)
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            yield from imports(child)
+
+
+def test_no_modules_import_each_other_in_a_circle(checkout):
+    source = checkout / "src"
+    files = {".".join(file.relative_to(source).with_suffix("").parts): file for file in source.rglob("*.py")}
+    graph = nx.DiGraph()
+    for module, file in files.items():
+        for name in imports(ast.parse(file.read_text("utf-8"))):
+            graph.add_edges_from((module, each) for each in (name, name.rpartition(".")[0]) if each in files)
+    assert graph.number_of_edges() > len(files)
+    assert [sorted(group) for group in nx.strongly_connected_components(graph) if len(group) > 1] == []
