@@ -1,5 +1,6 @@
 """One look for every figure. The colours are Okabe and Ito's, which survive colour blindness."""
 
+import logging
 import re
 import textwrap
 import warnings
@@ -27,6 +28,7 @@ _CHINESE = (
     *("Heiti TC", "Arial Unicode MS", "Malgun Gothic", "Apple SD Gothic Neo"),
 )
 _INSTALLED = {font.name for font in font_manager.fontManager.ttflist}
+logging.getLogger("matplotlib.font_manager").addFilter(lambda entry: "font weight" not in entry.getMessage())
 _WIDE = re.compile("[\u2e80-\ud7a3\uf900-\ufaff\uff01-\uff60]")
 
 SETTINGS: dict[Any, Any] = {

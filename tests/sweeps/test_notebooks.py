@@ -90,8 +90,13 @@ jobs = [
 ]
 with Runner() as runner:
     [summary] = runner.sweeps({Path("out/toy"): load_sweep("sweep.yml")}, replace=True, page=False)
-    outcomes = runner.notebooks(jobs)
-report = {"jobs": [[each.values.get("y"), each.error, each.reused] for each in outcomes]}
+    def written(job):
+        return (job.out / "job.json").exists() and (job.out / "job.json").stat().st_mtime_ns
+
+    before = [written(job) for job in jobs]
+    runner.notebooks(jobs)
+values = [json.loads((job.out / "record.json").read_bytes()).get("y") for job in jobs]
+report = {"jobs": [[y, job.error, was == written(job)] for y, job, was in zip(values, jobs, before)]}
 print(json.dumps(report | {"dask": "dask" in sys.modules, "computed": summary.computed}))
 """
 

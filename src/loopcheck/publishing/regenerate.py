@@ -37,7 +37,7 @@ def regenerate(
     with Runner(jobs=jobs, progress=progress) as runner:
         summaries = runner.sweeps(sweeps, replace=True, page=False)
         _stop_at([f"the sweep {each.out.name}: {each.errors[0]}" for each in summaries if each.failed])
-        outcomes = runner.notebooks([_job(run, results) for run in results.runs])
-    _stop_at([f"the notebook {each.job.name}: {each.error}" for each in outcomes if each.error])
+        runner.notebooks(planned := [_job(run, results) for run in results.runs])
+    _stop_at([f"the notebook {each.name}: {each.error}" for each in planned if each.error])
     _stop_at(results.problems())
     return results

@@ -19,6 +19,7 @@ import psutil
 from loopcheck.errors import InputError
 from loopcheck.interface import Model
 from loopcheck.kinds import load
+from loopcheck.notebooks.execute import execute
 from loopcheck.sweeps.running.guard import kill_descendants
 from loopcheck.sweeps.running.processes import READY
 from loopcheck.sweeps.stating.bundle import Bundle, pack, sha256
@@ -74,8 +75,6 @@ def _model(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
 def _notebook(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
     import papermill  # noqa: F401 (before the clock starts)
     from nbclient.exceptions import DeadKernelError
-
-    from loopcheck.notebooks.execute import execute
 
     with tempfile.TemporaryDirectory(dir=scratch, ignore_cleanup_errors=True) as name:
         root, out = Path(name, "in"), Path(name, "out")

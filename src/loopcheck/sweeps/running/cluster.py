@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import logging
 import time
 import uuid
@@ -33,6 +32,9 @@ SETTINGS = {
     "distributed.worker.profile.enabled": False,
 }
 
+# asyncio complains of Dask's expired timers whenever they are collected, which may be long after the run.
+logging.getLogger("asyncio").addFilter(lambda entry: "exception=TimeoutError(" not in entry.getMessage())
+
 
 class Cluster:
     """A connection to a scheduler; without an address, to one of its own on 127.0.0.1.
@@ -48,7 +50,6 @@ class Cluster:
             for logger in map(logging.getLogger, ("distributed", "distributed.client", "asyncio")):
                 stack.callback(logger.setLevel, logger.level)
                 logger.setLevel(logging.CRITICAL + 1)  # each failure gets one message, from here
-            stack.callback(gc.collect)  # asyncio complains of Dask's expired timers when they are collected
             self.client = stack.enter_context(self._reach(address) if address else self._start(stack))
             stack.callback(self._finish)
             if address:

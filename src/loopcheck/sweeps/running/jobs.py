@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from loopcheck.errors import InputError, Place
-from loopcheck.home import book_root
-from loopcheck.inputs.parameters import override
+from loopcheck.errors import Place
 from loopcheck.outputs.files import write_file, write_folder
-from loopcheck.sweeps.reporting import folders
+from loopcheck.sweeps.reporting.folders import file_hash, read_record, record_text
 from loopcheck.sweeps.stating.bundle import fingerprint
 from loopcheck.sweeps.stating.points import plain
 from loopcheck.sweeps.stating.targets import notebook_bundle
@@ -29,91 +28,49 @@ class Job:
     name
         What the progress bar calls it.
     notebook, out
-        The notebook, and the folder that its results replace.
+        The notebook, and the folder for its results.
     parameters
         Values for its `parameters` cell.
     env
         Variables for its kernel. `{root}` in a value stands for the temporary folder.
     files
-        Files and folders, by their names in that folder. By default, the book's `data`.
+        Files and folders, by their names in that folder.
     """
 
     name: str
     notebook: Path
     out: Path
-    parameters: Mapping[str, Any] = field(default_factory=dict)
-    env: Mapping[str, str] = field(default_factory=dict)
-    files: Mapping[str, Path] | None = None
+    parameters: Mapping[str, Any]
+    env: Mapping[str, str]
+    files: Mapping[str, Path]
 
+    @property
+    def error(self) -> str:
+        """Why its last run failed, or an empty text."""
+        return read_record(self.out / STAMP)["error"]
 
-@dataclass(frozen=True)
-class Outcome:
-    """How a job went.
-
-    Attributes
-    ----------
-    job
-        The job.
-    values
-        What its notebook recorded.
-    error
-        Why it failed, or an empty text.
-    reused
-        Whether an earlier run's results stood.
-    """
-
-    job: Job
-    values: Mapping[str, Any]
-    error: str
-    reused: bool
-
-
-class JobStore:
-    """A job and its folder, which the caller has locked."""
-
-    def __init__(self, job: Job, code: Mapping[str, str]) -> None:
-        self.job, self.code = job, code
-        main = f"notebooks/{job.notebook.absolute().parent.name}/{job.notebook.name}"
-        files = {"data": book_root() / "data"} if job.files is None else job.files
-        self.bundle = notebook_bundle(job.notebook, main, files)
-        self.task = Task("notebook", main, [plain(dict(job.parameters), Place())], env=dict(job.env))
-        self.key = fingerprint(code, main, self.bundle.digest, self.task.points, self.task.env)
-        self.stamp = folders.read_record(job.out / STAMP)
-        self.reused = (
-            self.stamp.get("fingerprint") == self.key
-            and not self.stamp["error"]
-            and all(folders.file_hash(job.out / name) == was for name, was in self.stamp["outputs"].items())
+    def begin(self, code: Mapping[str, str]) -> list[Work]:
+        """Return the work that is left: none, if an earlier run's results stand."""
+        main = f"notebooks/{self.notebook.absolute().parent.name}/{self.notebook.name}"
+        bundle = notebook_bundle(self.notebook, main, self.files)
+        task = Task("notebook", main, [plain(dict(self.parameters), Place())], env=dict(self.env))
+        key, stamp = (
+            fingerprint(code, main, bundle.digest, task.points, task.env),
+            read_record(self.out / STAMP),
         )
-
-    def begin(self) -> list[Work]:
-        """Return the work that is left, having checked the parameters' names."""
-        if self.reused:
+        stands = stamp.get("fingerprint") == key and not stamp["error"]
+        if stands and all(file_hash(self.out / name) == was for name, was in stamp["outputs"].items()):
             return []
-        from loopcheck.notebooks.execute import notebook_parameters
+        return [Work(task, bundle, self.name, partial(self._save, key, code))]
 
-        try:
-            override(notebook_parameters(self.job.notebook), self.job.parameters)
-        except InputError as error:
-            self._save(Reply([str(error)]))
-            return []
-        return [Work(self.task, self.bundle, self.job.name, self._save)]
-
-    def finish(self) -> Outcome:
-        return Outcome(self.job, self.stamp["values"], self.stamp["error"], self.reused)
-
-    def _save(self, reply: Reply) -> None:
-        [answer] = reply.answers
-        released = (
-            [name for name in (STAMP, *self.stamp["outputs"]) if (self.job.out / name).exists()]
-            if self.stamp
-            else []
-        )
-        self.stamp = {
-            "fingerprint": self.key if environment() == self.code else None,
-            "values": {} if isinstance(answer, str) else answer,
+    def _save(self, key: str, code: Mapping[str, str], reply: Reply) -> None:
+        [answer], before = reply.answers, read_record(self.out / STAMP)
+        stamp = {
+            "fingerprint": key if environment() == code else None,
             "error": answer if isinstance(answer, str) else "",
             "outputs": reply.files.hashes,
         }
-        with write_folder(self.job.out, "build", released=released) as draft:
+        released = [name for name in (STAMP, *before.get("outputs", ())) if (self.out / name).exists()]
+        with write_folder(self.out, "build", released=released if before else ()) as draft:
             reply.files.unpack(draft)
-            write_file(draft / STAMP, folders.record_text(self.stamp))
+            write_file(draft / STAMP, record_text(stamp))

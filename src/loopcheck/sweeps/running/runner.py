@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 from loopcheck.errors import InputError
 from loopcheck.sweeps.reporting import folders
 from loopcheck.sweeps.reporting.store import Store, Summary
-from loopcheck.sweeps.running.jobs import Job, JobStore, Outcome
+from loopcheck.sweeps.running.jobs import Job
 from loopcheck.sweeps.stating.sweep import Sweep, load_sweep
 from loopcheck.sweeps.stating.tasks import Reply, Work, environment
 
@@ -88,15 +88,12 @@ class Runner:
             self._perform([work for store in stores for work in store.begin()], "sweeps")
             return [store.finish(page) for store in stores]
 
-    def notebooks(self, jobs: Sequence[Job]) -> list[Outcome]:
+    def notebooks(self, jobs: Sequence[Job]) -> None:
         """Run, in the order given, the jobs that changed or failed. A failure stops no other job."""
         with ExitStack() as stack:
-            stores = []
             for job in jobs:
                 stack.enter_context(folders.locked(job.out, job.out.with_name(f".{job.out.name}.lock")))
-                stores.append(JobStore(job, self._code))
-            self._perform([work for store in stores for work in store.begin()], "notebooks")
-            return [store.finish() for store in stores]
+            self._perform([work for job in jobs for work in job.begin(self._code)], "notebooks")
 
     def _perform(self, work: Sequence[Work], title: str) -> None:
         if not work:

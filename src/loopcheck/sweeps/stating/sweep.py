@@ -16,6 +16,7 @@ from loopcheck.inputs.documents import Document, read_document
 from loopcheck.inputs.parameters import normal_name
 from loopcheck.interface import Model
 from loopcheck.kinds import load
+from loopcheck.notebooks.execute import notebook_parameters
 from loopcheck.sweeps.stating.models import RESERVED
 from loopcheck.sweeps.stating.points import Factor, factors, plain
 from loopcheck.sweeps.stating.schema import SweepFile
@@ -126,8 +127,6 @@ def _open(document: Document[SweepFile], folder: Path) -> tuple[Path, Model | No
             raise InputError("this is a notebook", "Name it under `notebook`", document.place("model"))
         model = load(path := _existing(folder, file.model, document.place("model")))
         return path, model, model.parameters
-    from loopcheck.notebooks.execute import notebook_parameters
-
     try:
         notebook = find_notebook(_portable(str(file.notebook)), folder)
     except InputError as error:

@@ -10,11 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from loopcheck.errors import InputError, Place
 from loopcheck.home import book_root
-from loopcheck.inputs.documents import read_text
 from loopcheck.interface import Model
-from loopcheck.sweeps.stating.bundle import MAX_BYTES, Bundle, pack, relative_names, sha256
+from loopcheck.notebooks.execute import read_notebook
+from loopcheck.sweeps.stating.bundle import Bundle, pack, relative_names, sha256
 
 BATCH = 20  # points in a task, unless the model says how many it likes
 _QUOTED = re.compile(r'"([^"\n]+)"|\'([^\'\n]+)\'')
@@ -48,7 +47,8 @@ def notebook_target(notebook: Path, folder: Path, listed: Sequence[Path], values
 
     It will run in a copy of `folder`.
     """
-    beside, outside = _by_reach([*_named_in(_code(notebook), folder), *_files(values, folder)], folder)
+    code = "\n".join(cell.source for cell in read_notebook(notebook).cells if cell.cell_type == "code")
+    beside, outside = _by_reach([*_named_in(code, folder), *_files(values, folder)], folder)
     names = relative_names([folder / notebook.name, *listed, *beside], "work")
     main = names.pop(folder / notebook.name)
     sources = {"data": book_root() / "data"} if (book_root() / "data").is_dir() else {}
@@ -58,9 +58,11 @@ def notebook_target(notebook: Path, folder: Path, listed: Sequence[Path], values
 
 def notebook_bundle(notebook: Path, main: str, sources: Mapping[str, Path]) -> Bundle:
     """Bundle a notebook without its outputs, so that running it in Jupyter does not count as a change."""
-    content = _read(notebook)
+    content = read_notebook(notebook)
     content["metadata"].pop("language_info", None)
-    for cell in content["cells"]:
+    for position, cell in enumerate(content["cells"]):
+        if "id" in cell:
+            cell["id"] = f"cell-{position}"  # reading invents one where there is none
         for key in ("execution", "papermill", "collapsed", "scrolled"):
             cell.get("metadata", {}).pop(key, None)
         if cell["cell_type"] == "code":
@@ -73,22 +75,6 @@ def _by_reach(named: Iterable[Path], folder: Path) -> tuple[list[Path], dict[str
     paths = sorted(named)
     outside = {str(path): sha256(path.read_bytes()) for path in paths if path.is_absolute()}
     return [folder / path for path in paths if not path.is_absolute()], outside
-
-
-def _read(notebook: Path) -> dict[str, Any]:
-    try:
-        content = json.loads(read_text(notebook, limit=MAX_BYTES))
-        for cell in content["cells"]:
-            cell.update(source="".join(cell["source"]), cell_type=str(cell["cell_type"]))
-        return {"metadata": {}} | content
-    except (json.JSONDecodeError, KeyError, TypeError, AttributeError):
-        raise InputError(
-            "this is not a notebook", "Save it from Jupyter as .ipynb", Place(notebook)
-        ) from None
-
-
-def _code(notebook: Path) -> str:
-    return "\n".join(cell["source"] for cell in _read(notebook)["cells"] if cell["cell_type"] == "code")
 
 
 def _named_in(code: str, folder: Path) -> set[Path]:
