@@ -62,12 +62,9 @@ def test_tables_are_found_wherever_they_stand(tmp_path, seed):
         table(weights, None if corner else title, title if corner else None, extras=extras, half=half)
         for title, weights in (("Criteria", CRITERIA), ("Plots", PLOTS))
     )
+    first[-1:-1] = [] if beside else [[]]  # a blank row inside the table
     top, left, gap = rng.integers(1, 4, 3).tolist()
-    other = (
-        (top, left + len(first[-2 if not extras else 2]) + gap)
-        if beside
-        else (top + len(first) + gap - 1, left)
-    )
+    other = (top, left + max(map(len, first)) + gap) if beside else (top + len(first) + gap - 1, left)
     notes = check(book(tmp_path, s={(top, left): first, other: second}), Criteria=CRITERIA, Plots=PLOTS)
     assert ("were not read" in notes) == extras
 
@@ -87,6 +84,11 @@ def test_tables_on_several_sheets_and_a_sheet_of_something_else(tmp_path):
     assert model.with_parameters({"East_vs_West_for_Plots": 9}).solve().status == "inconsistent"
     with pytest.raises(loopcheck.InputError, match="several tables"):
         anp.read_comparisons(path)
+
+
+def test_a_scale_on_another_sheet_is_no_matrix(tmp_path):
+    path = book(tmp_path, scale={(1, 1): [[1, None], [3, None]]}, s={(1, 1): table(CRITERIA)})
+    assert "sheet 'scale'" in check(path, _=CRITERIA)
 
 
 def test_a_normalised_copy_is_named_and_not_weighed(tmp_path):
@@ -132,7 +134,7 @@ def test_files_of_several_tables_are_pooled_by_title(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (",a,b,cost\na,,2,4\nb,,,2\nkost,1/4,,\n", "'kost' has a row but no column"),
+        (",a,b,cost\na,,2,4\nb,,,2\nkost,1/4,,\n", "'cost' has a column but no row"),
         (",a,b,c\na,1,2,4\nb,,1,2\n", "'c' has a column but no row"),
         ("P,a,b\na,1,2\nb,2,1\n\nQ,x,y\nx,1,4\ny,,1\n", "row 3, column B.*contradicts"),
         ("who,a vs b,b vs c\nR1,3,-5\n", "row 2, column C.*must be positive"),

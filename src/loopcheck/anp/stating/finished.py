@@ -71,7 +71,6 @@ def find_supermatrix(sheets: Sequence[Sheet]) -> tuple[Square, dict[str, str]] |
             raise InputError("there are several tables that could be the supermatrix", remedy, other.place(0))
     notes = (*numbers_outside(found.grid, [found]), *other_sheets(sheets, square.source))
     if several:
-        notes += (
-            f"Of several tables, the one from row {found.top} of {source_name(square.source)} was read.",
-        )
+        row = found.grid.rows[found.top]
+        notes += (f"Of several tables, the one from row {row} of {source_name(square.source)} was read.",)
     return replace(square, notes=notes), _clusters(found, square)

@@ -58,7 +58,7 @@ def _several(found: list[Found]) -> tuple[list[Titled], list[str]]:
     return [_titled(square, each.title(found)) for each, square in kept], notes
 
 
-def _on_sheet(sheet: Sheet) -> tuple[list[Titled], list[str]]:
+def _on_sheet(sheet: Sheet, *, alone: bool) -> tuple[list[Titled], list[str]]:
     """Read a sheet as one table, as the tables that can be found on it, or as a survey."""
     found: list[Found] = []
     try:
@@ -72,6 +72,10 @@ def _on_sheet(sheet: Sheet) -> tuple[list[Titled], list[str]]:
         raise
     try:
         square = as_square(square_of(sheet))
+        if not alone and square.rows[0] == "1" and not (np.diag(square.values) == 1).all():
+            raise InputError(
+                "its numbers have neither labels nor 1 on the diagonal", "Add either", sheet.place
+            )
         return [_titled(square, found[0].title(found) if found else "")], list(square.notes)
     except InputError as error:
         if found and (several := _several(found))[0]:
@@ -100,13 +104,21 @@ def _titles(tables: Sequence[Titled]) -> list[str]:
 def read_blocks(path: Path, encoding: str) -> tuple[list[Block], list[str]]:
     """Return a file's matrices and the notes on it. Each has its title, or "" if it is the only one."""
     sheets = open_sheets(path, encoding)
+    sheets = sheets[:1] if sheets[0].separator else sheets
+    with suppress(_NoTableError):
+        return _on_sheets(sheets, alone=len(sheets) == 1)
+    return _on_sheets(sheets, alone=True)
+
+
+def _on_sheets(sheets: Sequence[Sheet], *, alone: bool) -> tuple[list[Block], list[str]]:
+    """Read every sheet. Unless they stand `alone`, bare numbers such as a scale are no judgments."""
     tables, notes, errors = list[Titled](), list[str](), list[InputError]()
-    for sheet in sheets[:1] if sheets[0].separator else sheets:
+    for sheet in sheets:
         try:
-            own, remarks = _on_sheet(sheet)
+            own, remarks = _on_sheet(sheet, alone=alone)
             tables, notes = tables + own, notes + remarks
         except _NoTableError as error:
-            errors.append(InputError(error.cause, error.remedy, error.place))
+            errors.append(error)
             if not is_empty(sheet):
                 cell = f" (row {error.place.row})" if error.place.row else ""
                 notes.append(f"The {source_name(sheet.place)} was not read: {error.cause}{cell}.")

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from loopcheck.errors import InputError
+from loopcheck.errors import InputError, Place
 from loopcheck.inputs.tabular import numerals
 from loopcheck.inputs.tabular.cells import is_blank, is_total, key, key_without_unit, letter, quoted, shown
 from loopcheck.inputs.tabular.sheets import Sheet
@@ -35,6 +35,13 @@ def is_summary(cell: Any) -> bool:
 
 def _is_label(cell: Any) -> bool:
     return isinstance(cell, str) and bool(_LETTER.search(cell)) and cell[0] != "=" and is_word(cell)
+
+
+class Packed(Grid):
+    """A sheet without its blank rows. Its rows count from 0, and `rows` holds their numbers on the sheet."""
+
+    def place(self, row: int, column: int) -> Place:
+        return super().place(self.rows[row], column)
 
 
 @dataclass(frozen=True)
@@ -66,10 +73,19 @@ class Found:
         note = f"In {source_name(place)}, no column is labelled {some(list(map(quoted, strays)))}."
         notes = (f"{note} The columns were taken in the order of the rows.",) * bool(strays)
         values = values_at(self.grid, self.rows, columns)
-        return Square(names, names, values, place, self.rows, columns, self.corner, notes)
+        return Square(
+            names,
+            names,
+            values,
+            place,
+            [self.grid.rows[row] for row in self.rows],
+            columns,
+            self.corner,
+            notes,
+        )
 
     def title(self, tables: Sequence[Found]) -> str:
-        """Return the nearest phrase that stands alone above the table, within three rows."""
+        """Return the nearest phrase that stands alone above the table, within three filled rows."""
         span = range(max(self.left - 1, 0), self.columns.stop)
         for row in range(self.top - 1, self.top - 4, -1):
             cells = [cell for at in span if not is_blank(cell := self.grid.at(row, at))]
@@ -126,7 +142,7 @@ def _trimmed(found: Found, belongs: Belongs) -> Found:
         cells = [grid.at(top + at, start + k) for k in range(at * row)]
         numbers = _numbers(cells + [grid.at(top + k, start + at) for k in range(at * column)])
         diagonal = _numbers([grid.at(top + at, start + at)])
-        return diagonal == [1] or bool(numbers and belongs(numbers + diagonal))
+        return diagonal == [1] or bool(len(numbers) > 1 and belongs(numbers + diagonal))
 
     while size > 2 and is_summary(label := grid.at(top + size - 1, found.left)):
         if is_item(size - 1, row=not is_total(label), column=not is_total(label)):
@@ -155,13 +171,14 @@ def _table_at(grid: Grid, top: int, first: int, belongs: Belongs) -> Found | Non
 
 
 def whole_grid(sheet: Sheet) -> Grid:
-    """Return every cell of a sheet."""
+    """Return every row of a sheet that holds something."""
     cells, size = {}, 0
     for number, row in sheet.rows():
-        if (size := size + len(row)) > MAX_CELLS:
+        if not all(map(is_blank, row)):
+            cells[number], size = row, size + len(row)
+        if size > MAX_CELLS:
             raise InputError(f"the table has more than {MAX_CELLS:,} cells", "Use a smaller one", sheet.place)
-        cells[number] = row
-    return Grid(sheet, cells, list(cells), [])
+    return Packed(sheet, dict(enumerate(cells.values())), list(cells), [])
 
 
 def find_squares(grid: Grid, belongs: Belongs) -> list[Found]:
@@ -196,7 +213,9 @@ def _patches(grid: Grid, tables: Sequence[Found]) -> Iterator[str]:
     cells.add_edges_from([((r, c), to) for r, c in cells for to in ((r + 1, c), (r, c + 1)) if to in cells])
     for patch in sorted(map(sorted, nx.connected_components(cells))):
         (top, _), (bottom, _), columns = patch[0], patch[-1], [at for _, at in patch]
-        ends = dict.fromkeys([f"{letter(min(columns))}{top}", f"{letter(max(columns))}{bottom}"])
+        ends = dict.fromkeys(
+            [f"{letter(min(columns))}{grid.rows[top]}", f"{letter(max(columns))}{grid.rows[bottom]}"]
+        )
         around = (grid.at(*cell) for r, c in patch for cell in ((r - 1, c), (r, c - 1)))
         labels = list(dict.fromkeys(quoted(cell) for cell in around if _is_label(cell)))[:6]
         yield ":".join(ends) + f" ({', '.join(labels)})" * bool(labels)
