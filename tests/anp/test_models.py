@@ -17,6 +17,8 @@ def test_a_judgment_is_a_parameter(run, tmp_path):
     assert loopcheck.load(path).parameters == {"Road_access_vs_成本": 0.25}
     printed = json.loads(run("ahp", path, "-p", "Road_access_vs_成本", "1/9", "--json").stdout)
     assert printed["weights"] == pytest.approx({"Road access": 0.1, "成本": 0.9})
+    assert "0.900" in run("ahp", path, "-p", "成本_vs_Road_access", "9").stdout
+    assert run("ahp", path, "-p", "成本_vs_Road_access", 9, "-p", "Road_access_vs_成本", 2).exit_code == 2
     assert run("ahp", path, "-p", "Road_access_vs_成本", "0").exit_code == 2
 
 

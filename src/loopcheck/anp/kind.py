@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -43,31 +42,44 @@ class Judgments:
 
     @cached_property
     def _cells(self) -> dict[str, tuple[int, int, int]]:
-        """Each judgment's block, row and column, by its name."""
-        cells, names = [], []
-        for at, block in enumerate(self.blocks):
-            about = f"_for_{block.with_respect_to}" if block.with_respect_to else ""
-            for (i, a), (j, b) in combinations(enumerate(block.pooled.items), 2):
-                if block.pooled.matrix[i, j] > 0:
-                    cells.append((at, i, j))
-                    names.append(f"{a}_vs_{b}{about}")
-        return dict(zip(identifiers(names), cells, strict=True))
+        """Each judgment's block, row and column, by its name; then the same for its mirror."""
+        cells = [
+            (at, i, j)
+            for at, block in enumerate(self.blocks)
+            for i, j in np.argwhere(np.triu(block.pooled.matrix > 0, 1)).tolist()
+        ]
+        cells += [(at, j, i) for at, i, j in cells]
+
+        def name(block: Block, i: int, j: int) -> str:
+            about = f"_for_{block.with_respect_to}" * bool(block.with_respect_to)
+            return f"{block.pooled.items[i]}_vs_{block.pooled.items[j]}{about}"
+
+        return dict(zip(identifiers(name(self.blocks[at], i, j) for at, i, j in cells), cells, strict=True))
 
     @property
     def parameters(self) -> dict[str, float]:
         """Each judgment: ``Cost_vs_Risk``, or ``Quarry_vs_Town_for_Cost`` where there are several tables."""
-        return {name: float(self.blocks[at].pooled.matrix[i, j]) for name, (at, i, j) in self._cells.items()}
+        return {
+            name: float(self.blocks[at].pooled.matrix[i, j])
+            for name, (at, i, j) in self._cells.items()
+            if i < j
+        }
 
     def with_parameters(self, changes: Mapping[str, Any], /) -> Self:
         """Return a copy with other judgments. For several respondents, it is their mean that is set."""
         if not changes:
             return self
-        blocks = list(self.blocks)
+        blocks, done = list(self.blocks), set()
         for name, given in override(dict.fromkeys(self._cells, ...), changes).items():
             if given is not ...:
                 at, i, j = self._cells[name]
+                if (at, j, i) in done:
+                    raise InputError(
+                        "this judgment is also set the other way round", "Keep one", Place(key=name)
+                    )
                 check_judgment(value := number(given, Place(key=name)), Place(key=name))
                 blocks[at] = blocks[at].changed(i, j, value)
+                done.add((at, i, j))
         network = self.network and replace(self.network, blocks=tuple(blocks))
         return replace(self, blocks=tuple(blocks), network=network)
 

@@ -93,15 +93,16 @@ class Ranking:
             found |= {f"{name}_for_{suffix}" if suffix else name: value for name, value in own.items()}
         return found
 
-    def _answer(self, part: Weights | Priorities) -> str:
+    def _answer(self, title: str, part: Weights | Priorities) -> str:
         shares, among = self._shares(part), f" among {self.among}" if self.among else ""
         if not any(shares.values()):
             return f"There is no first place{among}: the limit gives that cluster nothing."
+        about = f" for {title}" * bool(title)
         measure = "weight" if isinstance(part, Weights) else "share" if among else "priority"
-        winner = f"place{among}: {_first(shares)}, with a {measure} of {max(shares.values()):.3f}."
+        winner = f"place{among}{about}: {_first(shares)}, with a {measure} of {max(shares.values()):.3f}."
         if all(one.consistent for one in _matrices(part)):
             return f"First {winner}"
-        return f"No winner can be relied on. {verdict(_matrices(part))} As judged, first {winner}"
+        return f"No winner can be relied on{about}. {verdict(_matrices(part))} As judged, first {winner}"
 
     @cached_property
     def _idle(self) -> list[str]:
@@ -109,7 +110,7 @@ class Ranking:
 
     def headline(self) -> str:
         """Name first place, after any CR that undoes it, and the judgments that had no say in it."""
-        answers = [f"{title}: " * bool(title) + self._answer(part) for title, part in self.parts.items()]
+        answers = [self._answer(title, part) for title, part in self.parts.items()]
         return " ".join([*answers, *self._idle])
 
     @property

@@ -52,6 +52,7 @@ def command(
     from loopcheck.recovery.writing import check_targets, write_tables
 
     rule = override({name: options[name] for name in ("threshold", "start", "end")}, parameters)
+    rule = {name: value for name, value in rule.items() if value is not None or name in parameters}
     supply = {"basis": options["basis"], "scale": number(options["scale"])}
     request = Request("recovery", path, rule, supply, {name: options[name] for name in ("encoding", "dates")})
     with watched("Reading the register"):
