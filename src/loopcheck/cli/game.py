@@ -10,7 +10,8 @@ import click
 from loopcheck.cli.answering import answer
 from loopcheck.cli.common import encoding_option, json_option, parameter_option, report_option
 from loopcheck.notebooks.request import Request
-from loopcheck.outputs.files import write_file
+from loopcheck.outputs.files import spare, write_file
+from loopcheck.progress import watched
 
 
 @click.command()
@@ -32,6 +33,9 @@ from loopcheck.outputs.files import write_file
     metavar="FILE.tex",
     help="Write the equations, Jacobian and corner table. Parameters need no values for this.",
 )
+@click.option(
+    "--time-limit", type=float, metavar="SECONDS", help="Stop then, give what is known and say what is not."
+)
 @encoding_option
 @json_option
 @report_option
@@ -41,6 +45,7 @@ def command(
     vary: tuple[tuple[str, str, str], ...],
     end: tuple[str, ...],
     latex: Path | None,
+    time_limit: float | None,
     encoding: str,
     as_json: bool,
     report: Path | None,
@@ -50,13 +55,19 @@ def command(
     FILE is a YAML file of players and payoffs; `loopcheck new game DIR` writes one.
     Besides parameters, -p and --vary take a share's start, such as `start_x`, and -p takes `until`.
     """
-    request = Request("game", file, parameters, {"vary": vary, "end": end}, {"encoding": encoding})
+    options = {"vary": vary, "end": end, "time_limit": time_limit}
+    request = Request("game", file, parameters, options, {"encoding": encoding})
     if latex:
         from loopcheck.games import load_game, to_latex
+        from loopcheck.games.stating.doubts import whole_equations
 
         game = load_game(file, encoding).with_parameters(parameters)
-        write_file(latex, to_latex(game), [file])
+        spare([latex], [file])
+        with watched("Writing the LaTeX"):
+            write_file(latex, to_latex(game))
         click.echo(f"LaTeX: {latex}", err=True)
         if None in game.parameters.values() and not (as_json or report or vary or end):
+            for warning in whole_equations(game):
+                click.echo(warning, err=True)
             return
     answer(request, as_json, report)

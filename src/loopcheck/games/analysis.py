@@ -10,15 +10,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from loopcheck.errors import SolveError
+from loopcheck.games.clock import Clock
 from loopcheck.games.equilibria.corners import corner_gains
 from loopcheck.games.equilibria.results import Equilibria, Equilibrium
-from loopcheck.games.equilibria.search import find_equilibria
+from loopcheck.games.equilibria.search import equilibria_in_time
 from loopcheck.games.paths.basins import Basins, basin_shares
 from loopcheck.games.paths.batch import Row, rows_of
 from loopcheck.games.paths.dynamics import destinations, neighbours_ends, simulate
 from loopcheck.games.showing.members import members_of
+from loopcheck.games.stating.doubts import unused_parameters, whole_equations
 from loopcheck.games.stating.model import Game
 from loopcheck.games.stating.rules import point_label
+from loopcheck.progress import tell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +31,7 @@ _METHODS = {
     "subdivision": "Basins are measured by subdividing the square, to about {:.0e}.",
     "sampled": "Basins are sampled, to within {:.2g} at 99% confidence.",
     "none": "No equilibrium is shown to be stable.",
+    "unmeasured": "Basins were not measured.",
 }
 _BORDER = "The start lies on the border between basins, so the least push, or rounding, decides its end."
 
@@ -56,6 +60,8 @@ class Analysis:
         For each name that was varied, the table of `tipping_points` and, for a parameter, of `stable_ranges`.
     endings : mapping
         For each parameter that was to be ended, its `earliest_end`.
+    undone : tuple of str
+        What was not found, because the time limit ran out.
     """
 
     game: Game
@@ -67,11 +73,14 @@ class Analysis:
     on_border: bool = False
     thresholds: Mapping[str, Mapping[str, pd.DataFrame]] = field(default_factory=dict)
     endings: Mapping[str, float | None] = field(default_factory=dict)
+    undone: tuple[str, ...] = ()
 
     @property
     def status(self) -> str:
-        """``solved``; ``searched`` if there may be more equilibria; ``failed`` if there is a `failure`."""
-        return "failed" if self.failure else "solved" if self.equilibria.complete else "searched"
+        """``solved``; ``searched`` if there may be more equilibria; ``stopped`` in time; or ``failed``."""
+        if self.failure or self.undone:
+            return "stopped" if self.undone else "failed"
+        return "solved" if self.equilibria.complete else "searched"
 
     @cached_property
     def outcomes(self) -> Row:
@@ -90,7 +99,17 @@ class Analysis:
         return [*self.remarks(), *filter(None, [self.failure, _BORDER if self.on_border else ""])]
 
     def _basin(self, each: Equilibrium) -> float | None:
-        return self.basins.of(each.point) if each.kind == "stable" else None
+        return self.basins.of(each.point) if each.kind == "stable" and self.basins.shares else None
+
+    @cached_property
+    def _warnings(self) -> list[str]:
+        """What undoes or limits the answer."""
+        lines = list(whole_equations(self.game))
+        if self.undone:
+            lines.append(f"The time limit ran out before finding {'; '.join(self.undone)}.")
+        if kinked := [each.label for each in self.equilibria if each.kind == "undecided"]:
+            lines.append(f"On the kink of a max, min or abs, stability is undecided: {'; '.join(kinked)}.")
+        return lines
 
     def to_frame(self) -> pd.DataFrame:
         """Return the table of equilibria, with each stable one's ``basin``."""
@@ -112,7 +131,7 @@ class Analysis:
             lines.append(
                 "Equilibria and basins are for the parameters as listed; trajectories follow the schedule."
             )
-        return [*lines, *self.equilibria.notes]
+        return [*self._warnings, *lines, *unused_parameters(self.game), *self.equilibria.notes]
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the ``equilibria``, what the ``shares`` mean, and each varied parameter's stable ranges."""
@@ -136,23 +155,24 @@ class Analysis:
         for name, both in self.thresholds.items():
             if "stable" in both and not len(both["stable"]):
                 yield f"No corner is stable for any {name} in this range."
-            for tip in both["tipping"].itertuples():
+            for tip in both["tipping"].itertuples() if "tipping" in both else ():
                 yield f"At {name} = {tip.value:.6g} the start tips from {tip.below} to {tip.above}."
-            if not len(both["tipping"]):
+            if "tipping" in both and not len(both["tipping"]):
                 yield f"The start does not tip for any {name} in this range."
 
     def headline(self) -> str:
         """Give any thresholds, the stable equilibria with their basins, and what becomes of the start."""
         parts = [
-            f"{each.label}{each.strategies and f' [{each.strategies}]'}, reached from {share:.1%} of starts"
-            for each, share in zip(self.basins.equilibria, self.basins.shares, strict=True)
+            f"{each.label}{each.strategies and f' [{each.strategies}]'}"
+            + ("" if (share := self._basin(each)) is None else f", reached from {share:.1%} of starts")
+            for each in self.equilibria.stable
         ]
         stable = f"Stable: {'; '.join(parts)}." if parts else _METHODS["none"]
         lines = [stable, self.story()]
         if self.game.schedule:  # the path decides; the equilibria are those of other values
             lines = [f"With the schedule: {self.story()}", f"Without it: {stable}"]
         doubt = [] if self.equilibria.complete else ["There may be more equilibria."]
-        return " ".join([*self._asked(), *lines, *doubt])
+        return " ".join([*self._warnings, *self._asked(), *lines, *doubt])
 
     def story(self) -> str:
         """Say what becomes of the start."""
@@ -181,7 +201,7 @@ class Analysis:
         ]
         continua = [
             {
-                "equations": each.label.split(", ") if each.equations else [],
+                "equations": each.texts,
                 "dimension": each.dimension,
                 "point": each.points[len(each.points) // 2].tolist(),
                 "attracts": each.attracts,
@@ -212,11 +232,10 @@ class Analysis:
         return "\n".join([self.to_frame().to_string(index=False, na_rep=""), *self.remarks(), self.story()])
 
 
-def analyse(game: Game) -> Analysis:
-    """Find a game's equilibria and basins, and follow its start."""
-    equilibria, failure = find_equilibria(game), ""
+def _follow(game: Game) -> tuple[np.ndarray, np.ndarray, str, bool]:
+    """The start's state at `until`, its end, why the first is out of reach, and whether it is on a border."""
     try:
-        final = simulate(game, times=2, tolerance=1e-11).final
+        final, failure = simulate(game, times=2, tolerance=1e-11).final, ""
     except SolveError as error:
         final, failure = np.full(len(game.start), np.nan), str(error)
     end = destinations(game)
@@ -224,4 +243,31 @@ def analyse(game: Game) -> Analysis:
     on_border = len(others) > 1 and bool(np.ptp(others, axis=0).max() > 1e-3)
     if on_border and np.abs(others - end).max(axis=1).min() < 1e-3:
         end = np.full_like(end, np.nan)  # it fell off the border, which the true path may never leave
-    return Analysis(game, equilibria, basin_shares(game), final, end, failure, on_border)
+    return final, end, failure, on_border
+
+
+def analyse_in_time(game: Game, clock: Clock) -> Analysis:
+    """Find what there is time for, the quickest first. The corners are always found."""
+    tell("Finding the corners")
+    corner_gains(game.rules, game.values())  # which names any corner with an undefined payoff
+    unknown = np.full(len(game.start), np.nan)
+    path = clock.run("the start's path", lambda: _follow(game))
+    early = game.rules.multilinear  # then basins need only the corners
+    basins = clock.run("the basins", lambda: basin_shares(game)) if early else None
+    equilibria = equilibria_in_time(game, clock)
+    basins = basins if early else clock.run("the basins", lambda: basin_shares(game))
+    return Analysis(
+        game,
+        equilibria,
+        basins or Basins((), (), np.nan, "unmeasured"),
+        *path or (unknown, unknown, "The start was not followed.", False),
+        undone=tuple(clock.undone),
+    )
+
+
+def analyse(game: Game, *, time_limit: float | None = None) -> Analysis:
+    """Find a game's equilibria and basins, and follow its start.
+
+    After `time_limit` seconds it returns what is known, and the result's `undone` names the rest.
+    """
+    return analyse_in_time(game, Clock(time_limit))

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
 
-from loopcheck.errors import unknown_name
+from loopcheck.errors import InputError, unknown_name
 from loopcheck.games.equilibria.faces import Face
+from loopcheck.games.equilibria.findings import classify
 from loopcheck.games.equilibria.results import Equilibrium, complex_label
-from loopcheck.games.equilibria.search import classify, find_equilibria
+from loopcheck.games.equilibria.search import find_equilibria
 from loopcheck.games.equilibria.spectrum import KINDS, kind_of
 from loopcheck.games.stating.algebra import evaluator
 from loopcheck.games.stating.field import field_of
@@ -28,6 +31,13 @@ from loopcheck.interface import UNDECIDED, audit_table
 if TYPE_CHECKING:
     import pandas as pd
 
+_SAME = {
+    "ess": "stable",
+    "sink": "stable",
+    "source": "unstable",
+    "saddle point": "saddle",
+    "center": "centre",
+}
 Check = tuple[str, str, float, bool]  # condition, what was found, how far that is from meeting it, met
 
 
@@ -61,6 +71,12 @@ class Audit:
         return self.to_frame().to_string(index=False)
 
 
+def _half_unit(value: Any) -> float:
+    """Half a unit in the last digit of a decimal that is given as text; 0 for any other number."""
+    digits = re.fullmatch(r"\d*[.,](\d+)", value.strip()) if isinstance(value, str) else None
+    return 0.5 * 10.0 ** -len(digits[1]) if digits else 0.0
+
+
 def _kind_checks(found: Equilibrium, kind: str) -> list[Check]:
     checks = [
         (
@@ -74,7 +90,7 @@ def _kind_checks(found: Equilibrium, kind: str) -> list[Check]:
     return [*checks, (f"the kind is {kind}", found.kind, float(found.kind != kind), found.kind == kind)]
 
 
-def audit(game: Game, point: Any, kind: str | None = None, *, tolerance: float = 0) -> Audit:
+def audit(game: Game, point: Any, kind: str | None = None, *, tolerance: float | None = None) -> Audit:
     """Check a claim, such as a paper's, that a state is an equilibrium, and of a given kind.
 
     Parameters
@@ -84,9 +100,10 @@ def audit(game: Game, point: Any, kind: str | None = None, *, tolerance: float =
         Numbers, or text such as ``"2/3"``.
     kind : str, optional
         One of the kinds of `Equilibrium`.
-    tolerance : float
+    tolerance : float, optional
         For a rounded point: the nearest isolated equilibrium within this distance in each share is audited
-        in its place. With 0, the point must be an equilibrium exactly.
+        in its place. With 0, the point must be an equilibrium exactly. By default a decimal given as text,
+        such as ``"0.333"``, may be rounded in its last digit, and any other number is exact.
 
     Returns
     -------
@@ -94,31 +111,57 @@ def audit(game: Game, point: Any, kind: str | None = None, *, tolerance: float =
     """
     if kind is not None and kind not in KINDS:
         raise unknown_name("kind", kind, KINDS)
-    rules, state = game.rules, [exact(value) for value in listed(game.rules, point)]
+    rules, typed = game.rules, listed(game.rules, point)
+    state = [exact(value) for value in typed]
     mixes = [[*state[block], 1 - sum(state[block], Fraction(0))] for block in rules.blocks]
     lowest = min(share for mix in mixes for share in mix)
     checks = [("no share is below 0 or above 1", point_label(state), max(0.0, -float(lowest)), lowest >= 0)]
     if lowest < 0:
         return Audit(tuple(checks), None)
-    try:
-        found = find_equilibria(game).at(state, tolerance) if tolerance else None
-    except KeyError:
-        found = None
+    values = game.values() | dict(zip(game.shares, state, strict=True))
+    speeds = {share: evaluator(equation)(values) for share, equation in replicator_equations(game).items()}
+    resting, found = not any(speeds.values()), None
+    reach = [_half_unit(value) if tolerance is None else tolerance for value in typed]
+    if tolerance or not resting:
+        gaps = {each: np.abs(np.array(state, dtype=float) - each.point) for each in find_equilibria(game)}
+        nearest = sorted(gaps, key=lambda each: gaps[each].max())
+        found = next((each for each in nearest if (gaps[each] <= np.multiply(reach, 1 + 1e-9)).all()), None)
     if found is not None:
-        checks.append((f"an equilibrium lies within {tolerance:g}", found.label, 0.0, True))
+        checks.append((f"an equilibrium lies within {max(reach):g}", found.label, 0.0, True))
     else:
-        values = game.values() | dict(zip(game.shares, state, strict=True))
-        for share, equation in replicator_equations(game).items():
-            speed = evaluator(equation)(values)
-            checks.append((f"d{share}/dt = 0", f"{float(speed):.4g}", float(abs(speed)), speed == 0))
-        if all(met for *_, met in checks):
+        checks += [(f"d{x}/dt = 0", f"{float(v):.4g}", float(abs(v)), v == 0) for x, v in speeds.items()]
+        if resting:
             face = Face(rules, tuple(tuple(k for k, share in enumerate(mix) if share) for mix in mixes))
             found = classify(game, face, [sympy.Rational(state[i]) for i in face.free])
+        else:
+            condition = f"an equilibrium lies within the `tolerance` of {max(reach):g}"
+            checks.append((condition, f"the nearest is {nearest[0].label}", gaps[nearest[0]].max(), False))
     if kind is not None and found is not None:
         checks += _kind_checks(found, kind)
     elif kind is not None:
         checks.append((f"the kind is {kind}", "not a smooth equilibrium", 1.0, False))
     return Audit(tuple(checks), found)
+
+
+def audit_file(game: Game, path: Path, encoding: str) -> pd.DataFrame:
+    """Audit each row of a printed table, with a column for each share and, if it likes, a ``kind``."""
+    from loopcheck.inputs.tabular.headers import Column
+    from loopcheck.inputs.tabular.tables import read_table
+
+    columns = [*(Column(share, "text") for share in game.shares), Column("kind", "text", required=False)]
+    table, rows = read_table(path, columns, encoding), list[tuple[Any, ...]]()
+    for index, (*point, kind) in enumerate(table.frame.to_numpy().tolist()):
+        try:
+            found = audit(game, point, _SAME.get(kind.lower(), kind.lower()) or None)
+        except InputError as error:
+            raise InputError(error.cause, error.remedy, table.place(index)) from None
+        open_kind = found.equilibrium and found.equilibrium.kind in ("inconclusive", "undecided")
+        for condition, seen, miss, met in found.checks:
+            verdict = met or (bool(open_kind) and UNDECIDED)
+            rows.append((f"{condition} (found: {seen})", f"({', '.join(point)})", miss, 0, miss, verdict))
+    if not rows:
+        raise InputError("the table has no rows", "Give a row for each equilibrium", table.source)
+    return audit_table(*zip(*rows, strict=True))
 
 
 def audit_found(game: Game, found: Sequence[Equilibrium]) -> pd.DataFrame:
@@ -132,7 +175,7 @@ def audit_found(game: Game, found: Sequence[Equilibrium]) -> pd.DataFrame:
         rows.append(("no share changes", each.label, speed, still, max(0, speed - still), speed <= still))
         clear, largest = np.abs(values.real) > 1e-7 * scale, values.real.max()
         seen = kind_of(values.real * clear + 1j * values.imag * (np.abs(values.imag) > 1e-7 * scale))
-        verdict = seen == each.kind or (not clear.all() and UNDECIDED)
+        verdict = seen == each.kind or ((each.kind == "undecided" or not clear.all()) and UNDECIDED)
         rows.append(
             (f"the kind is {each.kind}", each.label, largest, 0, 0 if verdict else abs(largest), verdict)
         )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import sympy
@@ -19,27 +19,53 @@ SAMPLES = 400
 
 @dataclass(frozen=True)
 class Spread:
-    """Equilibria that fill the part of a face on which `equations` hold, with some of them, a row each."""
+    """Equilibria that fill the part of a face on which `equations` hold, with some of them, a row each.
+
+    Beside a kink they fill only the part where all `conditions` are 0 or more.
+    """
 
     face: Face
     equations: list[sympy.Eq]
     dimension: int
     coordinates: np.ndarray
+    conditions: tuple[sympy.Expr, ...] = ()
 
     @property
     def states(self) -> np.ndarray:
         return self.face.states(self.coordinates.T)
 
+    def _relative(self, formulas: Sequence[sympy.Expr], coordinates: np.ndarray) -> np.ndarray:
+        """The formulas' values, a row each, in units of their usual size on the face."""
+        if not formulas:
+            return np.zeros((1, coordinates.shape[1]))
+        system = system_of(self.face, formulas)
+        with np.errstate(all="ignore"):
+            scale = np.nanmedian(np.abs(system(self.face.spread(20))), axis=1, keepdims=True)
+            return system(coordinates) / np.maximum(scale, 1e-300)
+
+    def where(self, conditions: tuple[sympy.Expr, ...]) -> Spread | None:
+        """The part that meets the conditions; None if no sampled point does."""
+        inside = (self._relative(conditions, self.coordinates.T) >= -1e-10).all(axis=0)
+        return (
+            replace(self, coordinates=self.coordinates[inside], conditions=conditions)
+            if inside.any()
+            else None
+        )
+
     def holds(self, face: Face, states: np.ndarray) -> bool:
         """Whether all these states of another face, a column each, lie in this set or on its rim."""
         if not face.within(self.face):
             return False
-        if not self.equations:
-            return True
-        system = system_of(self.face, [equation.lhs - equation.rhs for equation in self.equations])
-        with np.errstate(all="ignore"):
-            scale = np.nanmedian(np.abs(system(self.face.spread(20))), axis=1, keepdims=True)
-            return bool((np.abs(system(states[self.face.free])) <= 1e-10 * scale).all())
+        gaps, at = [equation.lhs - equation.rhs for equation in self.equations], states[self.face.free]
+        return bool(
+            (np.abs(self._relative(gaps, at)) <= 1e-10).all()
+            and (self._relative(self.conditions, at) >= -1e-10).all()
+        )
+
+    @property
+    def relations(self) -> tuple[sympy.Rel, ...]:
+        bounds = (sympy.Ge(condition, 0, evaluate=False) for condition in self.conditions)
+        return (*self.face.fixed, *self.equations, *bounds)
 
 
 def _interior_point(
@@ -98,7 +124,4 @@ def maximal(spreads: Sequence[Spread], constants: np.ndarray) -> list[tuple[Spre
     for spread in sorted(spreads, key=lambda s: (-s.dimension, -len(s.face.free))):
         if not any(other.holds(spread.face, spread.states) for other in kept):
             kept.append(spread)
-    return [
-        (s, Continuum((*s.face.fixed, *s.equations), s.dimension, s.states.T, _attracting(s, constants)))
-        for s in kept
-    ]
+    return [(s, Continuum(s.relations, s.dimension, s.states.T, _attracting(s, constants))) for s in kept]

@@ -1,6 +1,7 @@
 """Solving polynomial equations on an open face, in rational arithmetic.
 
-Linear equations are eliminated, products are split, and what remains goes to a Groebner basis.
+Linear equations are eliminated. If no unknown is then squared, simple roots are isolated in boxes. Otherwise
+products are split, and what remains goes to a Groebner basis.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 
 import mpmath
 import numpy as np
@@ -18,9 +20,11 @@ from sympy.polys.groebnertools import groebner
 from sympy.polys.matrices import DomainMatrix
 from sympy.polys.rings import PolyElement
 
+from loopcheck.games.equilibria.boxes import box_roots
 from loopcheck.games.equilibria.spectrum import PRECISION
 
 MAX_UNKNOWNS = 4  # past this a basis takes minutes
+BOXED = range(3, 9)  # unknowns: for fewer a basis is as quick, and for more the boxes are too many
 MAX_ROOTS = 27  # the product of the degrees, unless no unknown is ever squared
 
 
@@ -46,7 +50,7 @@ def _unknowns(poly: PolyElement) -> list[PolyElement]:
     return [gen for gen, degree in zip(poly.ring.gens, poly.degrees(), strict=True) if degree > 0]
 
 
-def _never_zero(poly: PolyElement) -> bool:
+def never_zero(poly: PolyElement) -> bool:
     """A quick proof that a polynomial other than zero has no root strictly inside the unit box."""
     if len({coefficient > 0 for coefficient in poly.values()}) == 1:
         return True
@@ -153,10 +157,28 @@ def _factors(equations: list[PolyElement]) -> list[list[PolyElement]]:
     return []
 
 
+def _boxed(equations: list[PolyElement], free: list[PolyElement]) -> list[list[sympy.Expr]] | None:
+    positions = [unknown.ring.gens.index(unknown) for unknown in free]
+    terms = np.full((len(equations), *(2,) * len(free)), Fraction(0))
+    for row, poly in zip(terms, equations, strict=True):
+        for powers, c in poly.items():
+            row[tuple(powers[i] for i in positions)] = Fraction(int(c.numerator), int(c.denominator))
+    return box_roots(terms.reshape(len(equations), -1))
+
+
 def _nonlinear(
     equations: list[PolyElement], coordinates: list[PolyElement], free: list[PolyElement]
 ) -> Iterator[Piece]:
     squares = any(max(poly.degrees()) > 1 for poly in equations)
+    if (
+        not squares
+        and len(equations) == len(free) in BOXED
+        and (roots := _boxed(equations, free)) is not None
+    ):
+        for root in roots:
+            at = {unknown.as_expr(): value for unknown, value in zip(free, root, strict=True)}
+            yield Piece([c.as_expr().xreplace(at) for c in coordinates], [], [], 0)
+        return
     if len(free) > MAX_UNKNOWNS or (squares and math.prod(map(_degree, equations)) > MAX_ROOTS):
         yield _piece(coordinates, free, equations, 0, solved=False)
         return
@@ -166,7 +188,7 @@ def _nonlinear(
             systems = [basis]
         elif (dimension := _dimension(basis, free)) == 0:
             yield from _points(basis, coordinates, free)
-        elif not (systems := _factors(basis)) and not any(map(_never_zero, basis)):
+        elif not (systems := _factors(basis)) and not any(map(never_zero, basis)):
             yield _piece(coordinates, free, basis, dimension)
     for system in systems:
         yield from pieces(system, coordinates, free)
@@ -177,7 +199,7 @@ def pieces(
 ) -> Iterator[Piece]:
     """Cover all solutions with coordinates strictly between 0 and 1. Pieces may overlap, or lie outside."""
     equations = [poly for poly in equations if poly]
-    if any(map(_never_zero, equations)):
+    if any(map(never_zero, equations)):
         return
     if not equations:
         yield _piece(coordinates, free, [], len(free))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from loopcheck.games.stating.algebra import evaluator, rational
 from loopcheck.games.stating.model import Game
 from loopcheck.games.stating.rules import point_label
 from loopcheck.inputs.compiling import compiled
+from loopcheck.inputs.derived import written_out
 from loopcheck.inputs.formulas import normal_name, substitute
 from loopcheck.inputs.parameters import number
 
@@ -88,8 +90,8 @@ def stable_ranges(game: Game, parameter: str, between: Sequence[float] | None = 
     game : Game
     parameter : str
     between : (float, float), optional
-        Look only here. Needed if the parameter stands under exp, log or a root, or in an exponent: the range
-        is then scanned at 2,001 values. Otherwise the thresholds are the exact roots, rounded once.
+        Look only here. Needed if the parameter stands under a function or a root, or in an exponent: the
+        range is then scanned at 2,001 values. Otherwise the thresholds are the exact roots, rounded once.
 
     Returns
     -------
@@ -101,7 +103,10 @@ def stable_ranges(game: Game, parameter: str, between: Sequence[float] | None = 
 
     rules, name = game.rules, parameter_name(game, parameter)
     low, high = (-math.inf, math.inf) if between is None else interval(between)
-    others = {key: value for key, value in game.with_parameters({name: 0}).values().items() if key != name}
+    derived = written_out({key: formula for key, formula in game.derived.items() if key != name})
+    free = {key: value for key, value in game.parameters.items() if key != name and key not in derived}
+    others = replace(game, parameters=free).values()
+    others |= {key: substitute(formula, others) for key, formula in derived.items()}
     rows = [
         (point_label(rules.corners[profile]), rules.describe(profile), *ends)
         for profile, formulas in rules.corner_eigenvalues.items()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import sympy
 
+from loopcheck.games.stating.algebra import formula_text
 from loopcheck.games.stating.rules import point_label
 
 if TYPE_CHECKING:
@@ -35,7 +36,8 @@ class Equilibrium:
     kind : str
         ``stable`` (all real parts negative), ``saddle`` (some of each sign), ``unstable`` (some positive,
         none negative), ``inconclusive`` (none positive, and a zero eigenvalue) or ``centre`` (none positive,
-        and an imaginary pair).
+        and an imaginary pair). On the kink of a max, min or abs it is ``undecided``, and `eigenvalues` has
+        only those of strategies out of use.
     where : str
         ``corner``, ``edge``, ``face`` or ``interior``.
     strategies : str
@@ -65,7 +67,7 @@ class Continuum:
     Attributes
     ----------
     equations : tuple of sympy.Eq
-        Empty if every state is an equilibrium.
+        Empty if every state is an equilibrium. Inequalities follow, if a kink bounds it.
     dimension : int
     points : ndarray
         A sample of its states, one a row.
@@ -81,7 +83,13 @@ class Continuum:
     @property
     def label(self) -> str:
         """The equations as text."""
-        return ", ".join(f"{eq.lhs} = {eq.rhs}".replace("**", "^") for eq in self.equations) or "every state"
+        return ", ".join(self.texts) or "every state"
+
+    @property
+    def texts(self) -> list[str]:
+        """Each equation as text."""
+        signs = {"==": "="}
+        return [formula_text(f"{eq.lhs} {signs.get(eq.rel_op, eq.rel_op)} {eq.rhs}") for eq in self.equations]
 
     @property
     def attracts(self) -> str:

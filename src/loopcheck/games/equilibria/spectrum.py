@@ -10,7 +10,7 @@ import numpy as np
 import sympy
 
 PRECISION = 120  # digits of an irrational equilibrium
-KINDS = ("stable", "unstable", "saddle", "centre", "inconclusive")
+KINDS = ("stable", "unstable", "saddle", "centre", "inconclusive", "undecided")
 
 
 def kind_of(eigenvalues: Iterable[complex]) -> str:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from loopcheck.errors import InputError
-from loopcheck.games.equilibria.corners import corner_gains, stable_corners
+from loopcheck.games.equilibria.corners import corner_equilibria, corner_gains, stable_corners
 from loopcheck.games.equilibria.results import Equilibrium
 from loopcheck.games.equilibria.search import find_equilibria
 from loopcheck.games.paths import two_by_two
 from loopcheck.games.paths.dynamics import destinations
 from loopcheck.games.stating.field import spread
 from loopcheck.games.stating.model import Game
+from loopcheck.progress import tell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,7 +37,8 @@ class Basins:
     error : float
         How far a share may be off: a bound, or for ``sampled`` the half-width of a 99% interval.
     method : str
-        ``separatrix``, ``subdivision``, ``sampled``, or ``none`` if nothing is stable.
+        ``separatrix``, ``subdivision``, ``sampled``, ``none`` if nothing is stable, or ``unmeasured`` if time
+        ran out.
     """
 
     equilibria: tuple[Equilibrium, ...]
@@ -104,6 +106,7 @@ def _subdivided(game: Game, stable: Sequence[Equilibrium]) -> tuple[np.ndarray, 
     )
     shares = np.zeros(len(stable) + 2)
     while True:
+        tell(f"Finding the basins: {len(cells):,} cells of side 1/{side // size} (the finest is 1/{side})")
         vertices = (cells[:, None] + offsets * size).reshape(-1, 2)
         if len(new := np.unique(vertices[known[tuple(vertices.T)] == 0], axis=0)):
             known[tuple(new.T)] = 1 + basin_index(game, stable, np.clip(new / side, 1e-5, 1 - 1e-5))
@@ -138,8 +141,11 @@ def basin_shares(game: Game, *, samples: int | None = None, seed: int = 0) -> Ba
     """
     if samples is not None and not 1 <= samples <= 2**22:
         raise InputError(f"`samples` is {samples}", f"Ask for between 1 and {2**22:,}")
-    found = find_equilibria(game)
-    if not (stable := found.stable):
+    if game.rules.multilinear:  # only a corner can be stable, so no face need be searched
+        found: Iterable[Equilibrium] = corner_equilibria(game.rules, corner_gains(game.rules, game.values()))
+    else:
+        found = find_equilibria(game)
+    if not (stable := tuple(each for each in found if each.kind == "stable")):
         return Basins((), (), 0.0, "none")
     if two_by_two.has_closed_form(game.rules):
         gains = corner_gains(game.rules, game.values())

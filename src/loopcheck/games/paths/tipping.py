@@ -66,6 +66,13 @@ def _tips(game: Game, name: str, grid: np.ndarray) -> list[tuple[float, np.ndarr
     return [tip for tip in tips if _apart(tip[1], tip[2]) > JUMP]
 
 
+def varied_name(game: Game, parameter: str) -> str:
+    known = [name for name in game.settable if name != "until" or name in game.parameters]
+    if (name := normal_name(parameter)) not in known:
+        raise unknown_name("parameter", parameter, known)
+    return name
+
+
 def tipping_points(game: Game, parameter: str, between: Sequence[float], start: Any = None) -> pd.DataFrame:
     """Find the values of a parameter at which the trajectory from one start ends somewhere else.
 
@@ -88,9 +95,7 @@ def tipping_points(game: Game, parameter: str, between: Sequence[float], start: 
     """
     import pandas as pd
 
-    known = [name for name in game.settable if name != "until" or name in game.parameters]
-    if (name := normal_name(parameter)) not in known:
-        raise unknown_name("parameter", parameter, known)
+    name = varied_name(game, parameter)
     subject, (low, high) = game if start is None else game.with_start(start), interval(between)
     try:
         tips = _tips(subject, name, np.linspace(low, high, 201))

@@ -71,6 +71,9 @@ def _sections(game: Game) -> Iterator[str]:
             "Expected payoffs",
             (_equation(rf"U_{{\text{{{latex_text(', '.join(key))}}}}}", value) for key, value in payoffs),
         )
+    if game.derived:
+        derived = ((latex_formula(sympy.Symbol(name)), formula) for name, formula in game.derived.items())
+        yield _section("Parameters that follow from others", (_equation(*pair) for pair in derived))
     equations = zip(shares, replicator_equations(game).values(), strict=True)
     yield _section("Replicator equations", (_equation(rf"\frac{{d{{{x}}}}}{{dt}}", f) for x, f in equations))
     entries = (

@@ -24,6 +24,7 @@ MARKS: dict[str, dict[str, Any]] = {
     "saddle": {"marker": "X", "markerfacecolor": "white", "markersize": 9},
     "centre": {"marker": "D", "markerfacecolor": "white", "markersize": 7},
     "inconclusive": {"marker": "s", "markerfacecolor": style.GREY, "markersize": 7},
+    "undecided": {"marker": "^", "markerfacecolor": style.GREY, "markersize": 8},
 }
 DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)))
 

@@ -20,7 +20,11 @@ def members_of(game: Game, found: Equilibria, basins: Basins, end: np.ndarray) -
         named["interior"] = inner[0]
         row |= {f"interior_{x}": v for x, v in zip(game.shares, inner[0].point, strict=True)}
     for name, each in named.items():
-        row |= {f"kind_{name}": each.kind, f"basin_{name}": basins.of(each.point)}
+        row[f"kind_{name}"] = each.kind
+        if each.kind == "undecided":
+            continue
+        if basins.method != "unmeasured":
+            row[f"basin_{name}"] = basins.of(each.point)
         row |= {f"eigenvalue_{name}_{k}": value.real for k, value in enumerate(each.eigenvalues, 1)}
         row |= {f"det_{name}": math.prod(each.eigenvalues).real, f"trace_{name}": sum(each.eigenvalues).real}
     return {f"{key}_result" if key in game.parameters else key: value for key, value in row.items()}

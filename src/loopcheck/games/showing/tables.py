@@ -24,7 +24,12 @@ def shares(game: Game) -> pd.DataFrame:
 
 def parameters(game: Game) -> pd.DataFrame:
     rows = [(sympy.Symbol(name), f"{float(value):.12g}") for name, value in game.values().items()]
-    return pd.DataFrame(rows, columns=["parameter", "value"])
+    frame = pd.DataFrame(rows, columns=["parameter", "value"])
+    return (
+        frame.assign(formula=[game.derived.get(name, "") for name in game.parameters])
+        if game.derived
+        else frame
+    )
 
 
 def schedule(game: Game) -> pd.DataFrame:

@@ -22,6 +22,11 @@ Values = Mapping[str, Fraction]
 Monomials = dict[tuple[int, ...], sympy.Expr]
 
 
+def formula_text(formula: object) -> str:
+    """Write a formula as a file would have it."""
+    return str(formula).replace("**", "^").replace("Max(", "max(").replace("Min(", "min(")
+
+
 def _flat(expr: sympy.Expr) -> bool:
     return all(factor.is_Atom for term in sympy.Add.make_args(expr) for factor in sympy.Mul.make_args(term))
 
@@ -108,6 +113,9 @@ def _compile(expr: sympy.Expr) -> Callable[[Values], Fraction]:
         return lambda values: sum((part(values) for part in rest), first[0](values))
     if expr.is_Mul:
         return lambda values: math.prod((part(values) for part in rest), start=first[0](values))
+    if isinstance(expr, sympy.Max | sympy.Min):
+        pick = max if isinstance(expr, sympy.Max) else min
+        return lambda values: pick(part(values) for part in parts)
 
     def power(values: Values) -> Fraction:
         if not expr.is_Pow:

@@ -152,6 +152,14 @@ def _horner(terms: Monomials, shares: tuple[sympy.Symbol, ...]) -> sympy.Expr:
     return sympy.Add(*(shares[0] ** p * _horner(rest, shares[1:]) for p, rest in by_power.items()))
 
 
+def _products(x: np.ndarray, blocks: tuple[slice, ...]) -> np.ndarray:
+    """Every product of one share, or 1, from each of these players."""
+    products = one = np.ones_like(x[:1])
+    for block in blocks:
+        products = (products[:, None] * np.concatenate([x[block], one])).reshape(-1, x.shape[1])
+    return products
+
+
 def _dense_field(rules: Rules) -> Field:
     """A large payoff table as one matrix, which multiplies every product of the players' shares."""
     slots: dict[sympy.Expr, int] = {sympy.S.Zero: 0}
@@ -162,15 +170,22 @@ def _dense_field(rules: Rules) -> Field:
             index[row, *cell] = slots.setdefault(coefficient, len(slots))
     index = index.reshape(len(index), -1)
 
+    # The products of the first players' shares multiply afterwards, which keeps every array small.
+    lefts = np.cumprod([1, *rules.sizes])
+    split = int(np.argmin(len(index) * lefts + 2 * index.shape[1] / lefts))
+
     def function(x: np.ndarray, constants: Any) -> np.ndarray:
-        products = one = np.ones_like(x[:1])
-        for block in rules.blocks:
-            products = (products[:, None] * np.concatenate([x[block], one])).reshape(-1, x.shape[1])
         if isinstance(constants, list):
             constants = np.array(np.broadcast_arrays(*constants), dtype=float).reshape(len(slots), -1)
-        if constants.shape[1] == 1:
-            return constants[index, 0] @ products
-        return np.array([(constants[row] * products).sum(axis=0) for row in index])
+        if constants.shape[1] > 1:
+            products = _products(x, rules.blocks)
+            return np.array([(constants[row] * products).sum(axis=0) for row in index])
+        right = _products(x, rules.blocks[split:])
+        partial = constants[index, 0].reshape(-1, len(right)) @ right
+        if not split:
+            return partial
+        left = _products(x, rules.blocks[:split])
+        return np.einsum("ijk,jk->ik", partial.reshape(len(index), *left.shape), left)
 
     return Field(rules, tuple(slots), function)
 

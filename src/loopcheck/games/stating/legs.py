@@ -63,12 +63,21 @@ def numbers(formulas: Sequence[sympy.Expr], values: Values) -> list[float]:
     return [float(value) for value in exact]
 
 
+def _followed(game: Game, changes: dict[str, Change]) -> tuple[Change, ...]:
+    """Add a change for each parameter that follows from one that has changed."""
+    for name, formula in game.derived.items():
+        moved = {each: changes[each.name].formula for each in formula.free_symbols if each.name in changes}
+        if moved and name not in changes:
+            changes[name] = Change(name, sympy.S.Zero, formula.xreplace(moved))
+    return tuple(changes.values())
+
+
 def _stages(game: Game, values: Values) -> list[tuple[float, tuple[Change, ...]]]:
     """When each leg begins, and the changes then in force."""
     times = [max(0.0, time) for time in numbers([change.time for change in game.schedule], values)]
     ordered = sorted(zip(times, game.schedule, strict=True), key=lambda pair: pair[0])
     return [
-        (begin, tuple({change.name: change for time, change in ordered if time <= begin}.values()))
+        (begin, _followed(game, {change.name: change for time, change in ordered if time <= begin}))
         for begin in sorted({0.0, *times})
     ]
 

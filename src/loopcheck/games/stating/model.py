@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +13,7 @@ from loopcheck.errors import InputError, Place, unknown_name
 from loopcheck.games.stating.rules import Player, Rules
 from loopcheck.games.stating.schedule import Change, read_schedule
 from loopcheck.games.stating.states import horizon, read_state
+from loopcheck.inputs.derived import follow, ordered, read_parameter
 from loopcheck.inputs.parameters import exact, normal_name
 
 
@@ -30,6 +31,8 @@ class Game:
     until : float
     schedule : tuple
         The changes of parameters over time, which trajectories follow.
+    derived : mapping of str to sympy.Expr
+        The formula of each parameter that follows from others.
     """
 
     rules: Rules
@@ -37,6 +40,7 @@ class Game:
     start: tuple[Fraction, ...]
     until: float
     schedule: tuple[Change, ...] = ()
+    derived: Mapping[str, sympy.Expr] = field(default_factory=dict)
 
     @property
     def players(self) -> tuple[Player, ...]:
@@ -61,7 +65,7 @@ class Game:
     def values(self) -> dict[str, Fraction]:
         """Return the parameters, or raise `InputError` if one has no value."""
         known = {name: value for name, value in self.parameters.items() if value is not None}
-        if missing := [name for name in self.parameters if name not in known]:
+        if missing := [name for name in self.parameters if name not in known and name not in self.derived]:
             raise InputError(f"no value for {', '.join(missing)}", "Give each a number under `parameters`")
         return known
 
@@ -69,15 +73,20 @@ class Game:
         """Return a copy with other values, such as ``game.with_parameters(S=0.2)``.
 
         Besides parameters it takes ``until``, and ``start_x`` for the start of each share ``x``.
-        Numbers are read as typed: 0.1 is exactly one tenth. Nothing is derived again.
+        Numbers are read as typed: 0.1 is exactly one tenth. The equations are not derived again.
+        A parameter that is a formula of others follows them, until it is set itself.
         """
-        parameters, until = dict(self.parameters), self.until
+        parameters, derived, until = dict(self.parameters), dict(self.derived), self.until
         start = {f"start_{name}": value for name, value in zip(self.shares, self.start, strict=True)}
         moved = False
         for typed, value in {**(changes or {}), **more}.items():
             name, place = normal_name(typed), Place(key=typed)
             if name in parameters:
-                parameters[name] = exact(value, place)
+                if isinstance(given := read_parameter(value, parameters, place), Fraction):
+                    parameters[name] = given
+                    derived.pop(name, None)
+                else:
+                    derived[name] = given
             elif name in start:
                 start[name], moved = exact(value, place), True
             elif name == "until":
@@ -85,7 +94,9 @@ class Game:
             else:
                 raise unknown_name("parameter", typed, self.settable)
         state = read_state(self.rules, list(start.values())) if moved else self.start
-        return Game(self.rules, parameters, state, until, self.schedule)
+        if derived:
+            parameters = follow(derived := ordered(derived), parameters)
+        return Game(self.rules, parameters, state, until, self.schedule, derived)
 
     def with_start(self, start: Any) -> Game:
         """Return a copy that starts from another state."""

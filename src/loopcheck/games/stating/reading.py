@@ -13,13 +13,14 @@ from typing import Any
 import sympy
 
 from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.games.stating.doubts import equation_advice
 from loopcheck.games.stating.model import Game
 from loopcheck.games.stating.rules import Player, Profile, Rules
 from loopcheck.games.stating.schedule import read_schedule
 from loopcheck.games.stating.states import centre, horizon, read_state
+from loopcheck.inputs.derived import follow, ordered, read_parameter
 from loopcheck.inputs.documents import Document, Schema, read_document, validate
 from loopcheck.inputs.formulas import check_name, normal_name, parse_formula
-from loopcheck.inputs.parameters import exact
 
 MAX_PROFILES = 1024
 MAX_SHARES = 24
@@ -65,15 +66,20 @@ def _distinct(names: Sequence[str], taken: Collection[str], place: Place) -> lis
     return spelt
 
 
-def _parameters(file: File) -> dict[str, Fraction | None]:
-    values: dict[str, Fraction | None] = {}
+def _parameters(file: File) -> tuple[dict[str, Fraction | None], dict[str, sympy.Expr]]:
+    """Each parameter's value, and the formulas of those that follow from others."""
+    values: dict[str, Any] = {}
+    places: dict[str, Place] = {}
     for typed, value in (file.data.parameters or {}).items():
         place = file.place("parameters", typed)
         if value is None and (typed[0].isdigit() or ":" in typed or "=" in typed):
             remedy = "Write 'name: value' with a space after the colon, and a point for decimals"
             raise InputError(f"'{typed}' has no value", remedy, place)
-        values[_distinct([typed], values, place)[0]] = None if value is None else exact(value, place)
-    return values
+        name = _distinct([typed], values, place)[0]
+        values[name], places[name] = value, place
+    read = {name: v if v is None else read_parameter(v, values, places[name]) for name, v in values.items()}
+    derived = ordered({name: v for name, v in read.items() if isinstance(v, sympy.Expr)}, places.__getitem__)
+    return follow(derived, read, places.__getitem__), derived
 
 
 def _strategies(file: File) -> dict[str, list[str]]:
@@ -177,6 +183,14 @@ def _table(file: File, parameters: Collection[str] | None) -> Rules:
 def _typed(file: File, parameters: Collection[str] | None) -> Rules:
     given = file.data.advantages or {}
     _check_size([2] * len(given), file.place("advantages"))
+    for key, text in given.items():
+        try:
+            if advice := equation_advice(key, text):
+                check_name(key)
+                parse_formula(text)
+        except InputError as error:
+            remedy = f"{error.remedy.rstrip('.')}. {advice}"
+            raise InputError(error.cause, remedy, file.place("advantages", key)) from None
     shares = _distinct(list(given), parameters or (), file.place("advantages"))
     names = None if parameters is None else [*parameters, *shares]
     formulas = tuple(_formula(text, file.place("advantages", key), names, ()) for key, text in given.items())
@@ -184,7 +198,7 @@ def _typed(file: File, parameters: Collection[str] | None) -> Rules:
 
 
 def _build(file: File) -> Game:
-    data, parameters = file.data, _parameters(file)
+    data, (parameters, derived) = file.data, _parameters(file)
     declared = None if data.parameters is None else parameters
     forms = "Give `players` and `payoffs`, or `advantages` alone"
     if data.advantages and (data.players or data.payoffs or data.shares):
@@ -196,7 +210,7 @@ def _build(file: File) -> Game:
         parameters = dict.fromkeys(sorted(map(str, rules.symbols.difference(rules.shares))))
     start = centre(rules) if data.start is None else read_state(rules, data.start, file.place("start"))
     schedule = read_schedule(data.schedule or {}, parameters, file.place)
-    return Game(rules, parameters, start, horizon(data.until, file.place("until")), schedule)
+    return Game(rules, parameters, start, horizon(data.until, file.place("until")), schedule, derived)
 
 
 def load_game(path: str | PathLike[str], encoding: str = "utf-8") -> Game:
@@ -230,7 +244,8 @@ def make_game(
     payoffs : mapping
         For each profile, as ``"abate, inspect"`` or a tuple, one number or formula (as text) for each player.
     parameters : mapping, optional
-        The value of every name in the formulas; None leaves one as a symbol. Without this, all are symbols.
+        The value of every name in the formulas, or its formula in the others; None leaves one as a symbol.
+        Without this, all are symbols.
     advantages : mapping
         For each share ``x``, the formula A in dx/dt = x (1 - x) A.
     shares : sequence of str, optional
