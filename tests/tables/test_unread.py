@@ -62,3 +62,8 @@ def test_unread_files_and_sheets_are_named(text_file, workbook, tmp_path):
     assert tables.unread("sites") == ("The sheet 'old' in book.xlsx was not read.",)
     assert tables.has_columns("sites", COLUMNS)
     assert not tables.has_columns("old", COLUMNS)
+
+
+def test_a_lenient_column_leaves_its_near_miss_to_a_note(text_file):
+    columns = (Column("name"), Column("product", required=False, lenient=True))
+    assert read_table(text_file("name,products\na,x\n"), columns).unread == {"products": "product"}

@@ -161,7 +161,7 @@ def _finished(sheets: Sequence[Sheet], nodes: Table | None = None) -> DecisionNe
     if not found:
         return from_supermatrix(as_square(sole_square(sheets)), nodes)
     square, clusters = found
-    if not clusters:
+    if square.notes and not clusters:  # what looks like a margin may belong to the table
         with suppress(InputError):
             return from_supermatrix(as_square(sole_square(sheets)), nodes)
     result = from_supermatrix(square, nodes)

@@ -30,6 +30,8 @@ class Column:
         Whether a cell may be empty. The cells of a column that is not required always may.
     aliases : tuple of str
         Other headers that mean the same.
+    lenient : bool
+        Whether a header that is nearly this one only gets a note. Otherwise it is refused.
     """
 
     name: str
@@ -37,6 +39,7 @@ class Column:
     required: bool = True
     blank: bool = False
     aliases: tuple[str, ...] = ()
+    lenient: bool = False
 
 
 @dataclass(frozen=True)
@@ -110,7 +113,9 @@ def _checked(header: Header, columns: Sequence[Column]) -> Header:
         if len(positions) > 1:
             cause = f"columns {' and '.join(map(letter, positions))} are both '{name}'"
             raise InputError(cause, "Delete or rename all but one", header.place(positions[1]))
-    for name in (column.name for column in columns if column.name not in header.matches):
+    for name in (
+        column.name for column in columns if column.name not in header.matches and not column.lenient
+    ):
         if (at := _near_miss(header, name, 0.86)) is not None:
             cause = f"the header {quoted(header.cells[at])} is nearly '{name}', and would be ignored"
             raise InputError(
