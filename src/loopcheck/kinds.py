@@ -28,10 +28,9 @@ def _find(name: str) -> Any:
     return getattr(import_module(f"loopcheck.{module}"), function)
 
 
-def _document(*, names_model: bool) -> Callable[[Path, str], bool]:
+def _document(test: Callable[[dict[str, Any]], bool]) -> Callable[[Path, str], bool]:
     return lambda path, encoding: (
-        path.suffix.lower() in _YAML
-        and ("model" in _find("inputs.documents:peek")(path, encoding)) == names_model
+        path.suffix.lower() in _YAML and test(_find("inputs.documents:peek")(path, encoding))
     )
 
 
@@ -49,10 +48,11 @@ def _asks(name: str) -> Callable[[Path, str], bool]:
     return lambda path, encoding: _find(name)(path, encoding)
 
 
-# The first kind that owns a path opens it. Each is named as its command, its example and its report.
+# The first kind that owns a path opens it. Each is named as its example and its report.
 KINDS = {
-    "game": Kind("games.kind:open_game", _document(names_model=False)),
-    "equilibrium": Kind("network.kind:open_equilibrium", _document(names_model=True)),
+    "agents": Kind("agents.kind:open_agents", _document(lambda top: top.get("model") == "agents")),
+    "equilibrium": Kind("network.kind:open_equilibrium", _document(lambda top: "model" in top)),
+    "game": Kind("games.kind:open_game", lambda path, _: path.suffix.lower() in _YAML),
     "locate": Kind(
         "location.kind:open_siting",
         lambda path, encoding: (
@@ -86,7 +86,7 @@ def load(
     path
         A file, a workbook or a folder.
     kind
-        The command that solves it, such as ``"anp"``. By default its contents tell.
+        ``"agents"``, or the command that solves it, such as ``"anp"``. By default its contents tell.
     encoding
         The encoding of text files.
     **reading

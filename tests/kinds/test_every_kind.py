@@ -16,7 +16,7 @@ from click.testing import CliRunner
 
 import loopcheck
 from loopcheck.cli import main
-from loopcheck.examples import example
+from loopcheck.examples import COMMAND, example
 from loopcheck.kinds import KINDS, kind_of
 from loopcheck.notebooks.report import report_on
 from loopcheck.notebooks.request import Request
@@ -57,7 +57,7 @@ def changed(kind):
 
 
 def run(kind, *words):
-    return CliRunner().invoke(main, [kind, str(example(kind)), *words])
+    return CliRunner().invoke(main, [COMMAND.get(kind, kind), str(example(kind)), *words])
 
 
 def test_the_contents_tell_the_kind(kind, tmp_path):

@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 from ruamel.yaml import YAML
 
 from loopcheck.cli import main
-from loopcheck.examples import MAIN
+from loopcheck.examples import COMMAND, MAIN
 
 HEAVY = {
     "numpy",
@@ -41,7 +41,7 @@ def test_help_imports_no_scientific_stack():
 def test_every_example_runs_as_it_says(kind, tmp_path):
     written = CliRunner().invoke(main, ["new", kind, str(tmp_path / "mine")])
     following = written.output.splitlines()[-1].split()
-    assert following[:2] == ["loopcheck", kind]
+    assert following[:2] == ["loopcheck", COMMAND.get(kind, kind)]
     run = subprocess.run([sys.executable, "-m", *following], capture_output=True, text=True)
     assert run.returncode == 0, run.stderr
 
@@ -73,7 +73,7 @@ def test_the_wheel_carries_the_book(tmp_path, checkout):
 
 def test_the_lock_file_and_environment_follow_pyproject(checkout):
     project = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]
-    required = [Requirement(line) for line in project["dependencies"]]
+    required = [Requirement(line) for line in project["dependencies"] if ";" not in line]
     lock = (checkout / "requirements.lock").read_text()
     for each in required:
         versions = re.findall(rf"^{each.name.replace('.', '-')}==(\S+)", lock, re.MULTILINE)

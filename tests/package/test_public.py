@@ -14,7 +14,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from loopcheck.cli import COMMANDS, main
-from loopcheck.examples import MAIN, example
+from loopcheck.examples import COMMAND, MAIN, example
 
 MANUAL = Path(__file__).parents[2] / "book" / "manual"
 PAGES = [MANUAL / "api.md", *sorted(MANUAL.glob("api/*.md"))]
@@ -56,7 +56,7 @@ def surface():
     for name in COMMANDS:
         yield from (f"{name} {word}" for each in main.get_command(None, name).params for word in each.opts)
     for kind in MAIN.keys() - {"sweep"}:
-        printed = CliRunner().invoke(main, [kind, str(example(kind)), "--json"]).stdout
+        printed = CliRunner().invoke(main, [COMMAND.get(kind, kind), str(example(kind)), "--json"]).stdout
         yield from (f"{kind} --json: {key}" for key in json.loads(printed))
 
 

@@ -14,13 +14,17 @@ MAIN = {
     "locate": "",
     "recovery": "",
     "equilibrium": "network.yml",
+    "agents": "model.yml",
+    "stages": "model.yml",
     "sweep": "sweep.yml",
+    "paper": "",
 }
+COMMAND = {"agents": "equilibrium", "stages": "equilibrium", "paper": "check"}  # if not the kind's own name
 KINDS = (*MAIN, "book")
 
 
 def example(kind: str) -> Path:
-    """Return the path to give to the command `kind` for its example."""
+    """Return the path to give to a command for the example of `kind`."""
     return Path(__file__).parent / kind / MAIN[kind]
 
 
