@@ -37,7 +37,7 @@ def factorise(problem: Problem, x: Array, shift: Array) -> Solver:
         elif isinstance(matrix := jacobian(problem, x), np.ndarray):
             solver = dense_solver(matrix + np.diag(shift))
         else:
-            solver = _sparse_solver(matrix, shift)
+            solver = sparse_solver(matrix, shift)
     except np.linalg.LinAlgError:
         return lambda right: np.full_like(right, np.nan)
 
@@ -62,11 +62,12 @@ def dense_solver(matrix: Array) -> Solver:
     return lambda right: np.linalg.solve(scaled, right * scale).astype(float, copy=False)
 
 
-def _sparse_solver(matrix: Any, shift: Array) -> Solver:
+def sparse_solver(matrix: Any, shift: Array | float = 0.0) -> Solver:
+    """Return a solver for a sparse matrix with `shift` added to its diagonal."""
     from scipy import sparse
     from scipy.sparse.linalg import splu
 
-    shifted = sparse.csr_array(matrix) + sparse.diags_array(shift)
+    shifted = sparse.csr_array(matrix) + sparse.diags_array(np.full(matrix.shape[0], shift))
     scale = 1 / abs(shifted).max(axis=1).toarray().ravel()
     try:
         factors = splu((sparse.diags_array(scale) @ shifted).tocsc())

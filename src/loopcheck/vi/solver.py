@@ -36,6 +36,7 @@ def solve(
     Parameters
     ----------
     problem : Problem
+        Or a model from `load`.
     method : {"newton", "projection", "fixed-step"}
         ``newton`` takes interior-point steps and ends exactly on the bounds. ``projection`` needs
         neither derivatives nor a step size. ``fixed-step`` is the modified projection method.
@@ -59,6 +60,7 @@ def solve(
     Solution
         Check its ``status``, or call ``require()``: failing to converge raises nothing.
     """
+    problem = problem.problem() if hasattr(problem, "problem") else problem
     if method not in METHODS:
         raise unknown_name("method", method, METHODS)
     limit = LIMITS[method] if max_iterations is None else max_iterations

@@ -1,0 +1,230 @@
+"""What solving a model of agents gave, whether its agents move at once or in stages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from html import escape
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from loopcheck.agents import wording
+from loopcheck.agents.finding import Finding
+from loopcheck.agents.stating.data import Data
+from loopcheck.errors import InputError, SolveError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_LISTED = 100  # a larger family is one outcome, its total
+
+
+class Members(Mapping[str, Any]):
+    """Arrays seen member by member, under names such as ``q[north,2]``."""
+
+    def __init__(self, data: Data, arrays: Mapping[str, Any]) -> None:
+        self.data, self.arrays = data, arrays
+        self.families = {name: data.statement.families[name] for name in arrays}
+
+    def __getitem__(self, key: str) -> Any:
+        try:
+            family, at = self.data.locate(key, self.families)
+        except InputError:
+            raise KeyError(key) from None
+        if len(at) != len(family.indices):
+            raise KeyError(key)
+        return self.arrays[family.name][at].item()
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for family in self.families.values() for name in self.data.members(family))
+
+    def __len__(self) -> int:
+        return sum(map(np.size, self.arrays.values()))
+
+
+def _counted(data: Data, arrays: Mapping[str, Any]) -> dict[str, Any]:
+    return {n: np.where(data.absent[n], 0.0, a) if n in data.absent else a for n, a in arrays.items()}
+
+
+def outcomes_of(data: Data, arrays: Mapping[str, Any]) -> dict[str, Any]:
+    """Return each member of the small families, and ``total_q`` for a large family ``q``."""
+    found: dict[str, Any] = {}
+    for name, array in _counted(data, arrays).items():
+        if array.size <= MAX_LISTED:
+            found.update(
+                zip(data.members(data.statement.families[name]), array.ravel().tolist(), strict=True)
+            )
+        elif f"total_{name}" not in data.statement.places:
+            found[f"total_{name}"] = np.nansum(array).item()
+    return found
+
+
+def nested(arrays: Mapping[str, Any]) -> dict[str, Any]:
+    """Return arrays as numbers and nested lists, with None for what is undefined."""
+    found = {}
+    for name, array in arrays.items():
+        gaps = array.dtype.kind == "f" and not np.isfinite(array).all()
+        found[name] = np.asarray(np.where(np.isfinite(array), array, None) if gaps else array).tolist()
+    return found
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AgentsResult:
+    """An equilibrium, or why none was found.
+
+    Attributes
+    ----------
+    model : AgentsModel
+    derivatives : mapping
+        For each parameter that was asked: what `derivative` gives, or None where the solution jumps.
+    closed : object or None
+        The closed form, if it was asked for and found: ``formulas`` and ``valid_if``.
+    """
+
+    model: Any
+    finding: Finding
+    derivatives: Mapping[str, dict[str, Any] | None] = field(default_factory=dict)
+    closed: Any = None
+    asked: bool = False  # for a closed form
+    remarks: Sequence[str] = ()
+
+    @property
+    def data(self) -> Data:
+        """The model's sets and parameters."""
+        return self.model.data
+
+    @property
+    def status(self) -> str:
+        """``converged``, ``not-converged``, or ``not-an-equilibrium`` if an agent would move."""
+        return self.finding.trouble[0] if self.finding.trouble else "converged"
+
+    @property
+    def failure(self) -> str | None:
+        """Why there is no answer to rely on; None if there is one."""
+        return self.finding.trouble[1] if self.finding.trouble else None
+
+    @property
+    def residual(self) -> float:
+        """The largest violation of a condition."""
+        return float(self.finding.steps["residual"])
+
+    @property
+    def iterations(self) -> int:
+        """The number of steps taken."""
+        return int(self.finding.steps["iterations"])
+
+    @property
+    def method(self) -> str:
+        """How it was solved."""
+        return str(self.finding.steps["method"])
+
+    def require(self) -> Self:
+        """Return this result if it is an equilibrium, and raise `SolveError` if not."""
+        if self.failure:
+            raise SolveError(self.failure)
+        return self
+
+    @property
+    def solution(self) -> dict[str, Any]:
+        """Each choice, trade, price, variable, definition and multiplier: a number or an array.
+
+        A member that ``where`` leaves out is NaN.
+        """
+        return {n: a[()] for n, a in self.finding.arrays.items() if n not in self.data.statement.agents}
+
+    @property
+    def objectives(self) -> dict[str, Any]:
+        """Each agent's objective: a number or an array."""
+        return {n: a[()] for n, a in self.finding.arrays.items() if n in self.data.statement.agents}
+
+    @cached_property
+    def members(self) -> Members:
+        """Every value and objective by its member's name, such as ``q[north,2]``."""
+        return Members(self.data, _counted(self.data, self.require().finding.arrays))
+
+    @property
+    def outcomes(self) -> dict[str, float]:
+        """A sweep's row: each member, but for a family ``q`` of over 100 members only ``total_q``."""
+        return outcomes_of(self.data, self.require().finding.arrays)
+
+    @cached_property
+    def not_unique(self) -> frozenset[str]:
+        """The families, members and totals that have another value at another equilibrium."""
+        found = set()
+        for name, marks in self.require().finding.marks.items():
+            if marks.any():
+                family = self.data.statement.families[name]
+                found |= {name, *(self.data.member(family, at) for at in np.argwhere(marks))}
+                found |= {f"total_{name}"} & outcomes_of(self.data, {name: marks}).keys()
+        return frozenset(found)
+
+    @cached_property
+    def checks(self) -> dict[str, Any] | None:
+        """How far the answer can be trusted, as in the JSON; None if the conditions were not solved."""
+        finding = self.finding
+        if self.status == "not-converged" or not finding.arrays:
+            return None
+        marks = {} if self.failure else {name: each for name, each in finding.marks.items() if each.any()}
+        verdicts = {word for each in finding.verdicts.values() for word in each.flat}
+        return {
+            "monotone": finding.monotone,
+            "not_unique": list(marks),
+            "not_unique_members": nested(marks),
+            "agents": nested(finding.verdicts),
+            "gains": nested(finding.gains),
+            "deviation": "profitable" if self.failure else "none-found" if "searched" in verdicts else "none",
+        }
+
+    def derivative(self, parameter: str) -> dict[str, Any]:
+        """Return how fast each value and objective changes as a parameter, or one member of it, rises.
+
+        At a kink this is the derivative for an increase. It is NaN for a value that is not unique.
+        """
+        family, _ = self.data.locate(parameter, self.data.statement.parameters)
+        if family.name in self.data.discrete:
+            raise InputError(
+                f"{family.name} is a count or a stage, so nothing has a derivative by it", "Sweep it"
+            )
+        slopes, marks = self.require().finding.derivative(parameter), self.finding.marks
+        return {name: np.where(marks[name], np.nan, each + 0.0)[()] for name, each in slopes.items()}
+
+    @property
+    def notes(self) -> list[str]:
+        """What was proved, what was only searched, and what is not unique."""
+        return [*wording.notes(self.data, self.finding), *self.remarks]
+
+    def headline(self) -> str:
+        """Say what the agents choose and get, or why there is no answer."""
+        return self.failure or wording.headline(self.data, self.finding)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the agents, the single values, and one table for each set of indices."""
+        from loopcheck.agents.tables import tables
+
+        return tables(self.data, self.finding, self.derivatives, self.closed)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return what ``loopcheck equilibrium --json`` prints."""
+        arrays, statement = self.finding.arrays, self.data.statement
+        found = {"status": self.status, **self.finding.steps, "reason": self.failure, "checks": self.checks}
+        found["notes"] = self.notes
+        found["solution"] = nested({name: arrays[name] for name in statement.reported}) if arrays else None
+        found["objectives"] = (
+            None if self.failure else nested({name: arrays[name] for name in statement.agents})
+        )
+        found["sets"] = {name: list(self.data.labels(index)) for name, index in statement.indices.items()}
+        if self.derivatives:
+            found["derivatives"] = {by: each and nested(each) for by, each in self.derivatives.items()}
+        if self.asked:
+            found["closed_form"] = self.closed and wording.formulas(self.data, self.closed)
+            found["valid_if"] = self.closed and list(self.closed.conditions())
+        return found
+
+    def __repr__(self) -> str:
+        return f"<AgentsResult: {self.status}>"
+
+    def _repr_html_(self) -> str:
+        shown = [table.to_html(index=False, max_rows=20) for table in self.tables().values()]
+        return "".join([f"<p>{escape(self.headline())}</p>", *shown])

@@ -1,0 +1,232 @@
+"""Gaussian elimination by families, in an order chosen from the structure.
+
+The largest families go first, if their own block is diagonal, or made of small dense blocks, and removing
+them adds little. What is left, the core, is factorised as one matrix: dense if it can be, and else sparse.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from loopcheck.agents.solving.blocks import Blocks, Pattern, joined, product
+from loopcheck.errors import InputError
+from loopcheck.vi.linear import PINNED, dense_solver, sparse_solver
+from loopcheck.vi.problem import Array, Solver
+
+SMALL = 120  # a core of this order is not worth shrinking
+MIN_FAMILY = 30  # nor is a family smaller than this worth taking out
+MAX_FILL = 16_000_000  # entries of a new block
+MAX_DENSE = 5000
+MAX_SPARSE = 20_000_000  # entries of a core that is too large to be dense
+ROUNDING = 1e-9  # an eigenvalue below zero by this share of its row's entries counts as zero
+_Side = list[tuple[str, Pattern, Any]]
+
+
+class _Step(NamedTuple):
+    name: str
+    pattern: Pattern
+    inverse: Any  # of minus the family's own block
+    lower: _Side
+    upper: _Side
+    pivots: Any  # the diagonal, or the stack of small blocks
+
+
+def _batch(blocks: Blocks, name: str) -> Pattern | None:
+    """Return the pattern of the inverse of a family's own block, if the family is worth taking out."""
+    shape = blocks.shapes[name]
+    own = [pattern for row, column, pattern in blocks.arrays if row == column == name]
+    mixed = [axis for axis in range(len(shape)) if any(pattern[axis] != axis for pattern in own)]
+    inverse = tuple(len(shape) + mixed.index(axis) if axis in mixed else axis for axis in range(len(shape)))
+    side = math.prod(shape[axis] for axis in mixed)
+    if mixed and (math.prod(shape) < 4 * side or math.prod(shape) * side > MAX_FILL):
+        return None
+    if any(axis < len(shape) and axis != n for pattern in own for n, axis in enumerate(pattern)):
+        return None
+    columns = [(column, pattern) for row, column, pattern in blocks.arrays if row == name != column]
+    for row, column, pattern in blocks.arrays:
+        if column == name != row:
+            rank = len(blocks.shapes[row])
+            first = joined(rank, pattern, inverse)[2]
+            fills = [(name, first), *((other, joined(rank, first, second)[2]) for other, second in columns)]
+            if any(math.prod(blocks.extent(row, *fill)) > MAX_FILL for fill in fills):
+                return None
+    return inverse
+
+
+def _take_out(blocks: Blocks, name: str, pattern: Pattern) -> tuple[_Step, Blocks]:
+    shape = blocks.shapes[name]
+    rest = Blocks({other: each for other, each in blocks.shapes.items() if other != name}, {})
+    own, below, upper = {}, [], []
+    for (row, column, layout), array in blocks.arrays.items():
+        if row == column == name:
+            own[layout] = array
+        elif column == name:
+            below.append((row, layout, array))
+        elif row == name:
+            upper.append((column, layout, array))
+        else:
+            rest.arrays[row, column, layout] = array
+    if pattern == tuple(range(len(shape))):
+        pivots = blocks.diagonal(name)
+        inverse = -1 / pivots
+    else:
+        pivots, inverse = _invert_stack(shape, own, pattern)
+    lower = [
+        (row, *product(len(rest.shapes[row]), at, array, shape, pattern, inverse)) for row, at, array in below
+    ]
+    for row, first, left in lower:
+        for column, second, right in upper:
+            rest.add(row, column, *product(len(rest.shapes[row]), first, left, shape, second, right))
+    return _Step(name, pattern, inverse, lower, upper, pivots), rest
+
+
+def _invert_stack(shape: tuple[int, ...], own: Mapping[Pattern, Any], pattern: Pattern) -> tuple[Any, Any]:
+    """Return a family's own block as a stack of small matrices, and minus its inverse in `pattern`."""
+    rank = len(shape)
+    mixed = [axis for axis in range(rank) if pattern[axis] != axis]
+    whole: Any = np.zeros((*shape, *(shape[axis] for axis in mixed)))
+    for layout, array in own.items():
+        axes: Any = [*range(rank), *(layout[axis] for axis in mixed)]
+        np.einsum(whole, axes, sorted(set(axes)))[...] += array
+    order = [*(axis for axis in range(rank) if axis not in mixed), *mixed, *range(rank, whole.ndim)]
+    side, turned = math.prod(whole.shape[rank:]), whole.transpose(order)
+    stack = turned.reshape(-1, side, side)
+    scale = 1 / np.abs(stack).max(axis=2)
+    inverse = np.linalg.inv(stack * scale[:, :, None]) * -scale[:, None, :]
+    return stack, inverse.reshape(turned.shape).transpose(np.argsort(order))
+
+
+def _eliminate(blocks: Blocks) -> tuple[list[_Step], Blocks]:
+    steps = []
+    for name in sorted(blocks.shapes, key=lambda name: -math.prod(blocks.shapes[name])):
+        if blocks.order <= SMALL or math.prod(blocks.shapes[name]) < MIN_FAMILY:
+            break
+        if (pattern := _batch(blocks, name)) is not None:
+            step, blocks = _take_out(blocks, name, pattern)
+            steps.append(step)
+    return steps, blocks
+
+
+def _matrix(core: Blocks) -> Any:
+    """Return the core as an array or, if it is large and mostly zeros, as a sparse matrix."""
+    order = core.order
+    if order <= 1000:
+        return core.dense()
+    count = sum(
+        np.count_nonzero(array) * math.prod(core.extent(*key)) // array.size
+        for key, array in core.arrays.items()
+    )
+    if order <= MAX_DENSE and count > 0.01 * order**2:
+        return core.dense()
+    if count > MAX_SPARSE:
+        cause = f"{order:,} unknowns are tied together by {count:,} slopes, and the limit is {MAX_SPARSE:,}"
+        raise InputError(cause, "Merge some members, or use --method projection")
+    return core.sparse()
+
+
+def solver(blocks: Blocks) -> Solver:
+    """Factorise. The solver takes the entries of the first families; the others' are zero."""
+    (steps, core), places = _eliminate(blocks), blocks.slices()
+    matrix, inside = _matrix(core), core.slices()
+    solve_core = (
+        (dense_solver if isinstance(matrix, np.ndarray) else sparse_solver)(matrix) if core.order else None
+    )
+    shapes, order = blocks.shapes, blocks.order
+
+    def solve(right: Array) -> Array:
+        whole = np.zeros(order)
+        whole[: right.size] = right
+        if not steps and solve_core:
+            return solve_core(whole)[: right.size]
+        v = {name: whole[place].reshape(shapes[name]) for name, place in places.items()}
+        for step in steps:
+            for row, pattern, array in step.lower:
+                v[row] += product(v[row].ndim, pattern, array, shapes[step.name], (), v[step.name])[1]
+        if solve_core:
+            found = solve_core(np.concatenate([whole[places[name]] for name in inside]))
+            for name, place in inside.items():
+                whole[places[name]] = found[place]
+        for name, own, inverse, _, upper, _ in reversed(steps):
+            rank = v[name].ndim
+            pulls = sorted(
+                (product(rank, at, array, shapes[c], (), v[c])[1] for c, at, array in upper), key=np.size
+            )
+            v[name][...] = product(rank, own, inverse, shapes[name], (), sum(pulls) - v[name])[1]
+        return whole[: right.size]
+
+    return solve
+
+
+def semidefinite(
+    blocks: Blocks,
+    unknowns: Mapping[str, Any],
+    level: Mapping[str, Any] | None = None,
+    rounding: float = ROUNDING,
+) -> bool:
+    """Tell whether the symmetric part has no negative eigenvalue, once the sums' own unknowns are gone.
+
+    `unknowns` marks, for each family that is not a sum, the members to hold still. The members marked in
+    `level` are constraints, and only the directions that keep them level count. Each sum and each such
+    constraint accounts for one negative eigenvalue of the bordered matrix; Sylvester's law counts the rest.
+    """
+    level = level or {}
+    sums = {name: shape for name, shape in blocks.shapes.items() if name not in unknowns}
+    form = Blocks({**blocks.shapes, **{f"dual {name}": shape for name, shape in sums.items()}}, {})
+    for (row, column, pattern), array in blocks.arrays.items():
+        block = (f"dual {row}", array) if row in sums else (row, array * (-0.5 if row in level else 0.5))
+        form.add(block[0], column, pattern, block[1])
+        form.add(*form.transposed(block[0], column, pattern, block[1]))
+    if not all(np.isfinite(array).all() for array in form.arrays.values()):
+        return False
+    form = Blocks(form.shapes, {key: array for key, array in form.arrays.items() if array.any()})
+    curved = [name for name in blocks.shapes if name not in level]
+    sizes = form.times({name: np.ones((1,) * len(blocks.shapes[name])) for name in curved}, size=True)
+    peaks = [float(sizes[name].max()) for name in unknowns if name not in level]
+    least = 1e-3 * ROUNDING * min((peak for peak in peaks if peak > 0), default=1.0)
+    for name in blocks.shapes:
+        if name in level:
+            form.add_diagonal(
+                name, np.where(level[name], -1e-12 * sizes[name] ** 2 / max([*peaks, least]) - 1e-30, PINNED)
+            )
+        elif name in sums:
+            form.add_diagonal(name, np.full((1,) * len(sums[name]), 1e-6 * least))
+        else:
+            lift = np.where(sizes[name] > 0, rounding * sizes[name], least)
+            form.add_diagonal(name, np.where(unknowns[name], PINNED, lift))
+    expected = sum(map(math.prod, sums.values()))
+    expected += sum(int(np.broadcast_to(mask, blocks.shapes[name]).sum()) for name, mask in level.items())
+    try:
+        with np.errstate(all="ignore"):
+            return _negatives(form) == expected
+    except (np.linalg.LinAlgError, RuntimeError):
+        return False
+
+
+def _negatives(form: Blocks) -> int:
+    steps, core = _eliminate(form)
+    count = 0
+    for step in steps:
+        shape = form.shapes[step.name]
+        if step.pattern == tuple(range(len(shape))):
+            count += int(np.count_nonzero(~(np.broadcast_to(step.pivots, shape) > 0)))
+        else:
+            count += _negative_eigenvalues(step.pivots)
+    if isinstance(matrix := _matrix(core), np.ndarray):
+        return count + (_negative_eigenvalues(matrix) if core.order else 0)
+    from scipy.sparse.linalg import splu
+
+    factors = splu(matrix.tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    if (factors.perm_r != factors.perm_c).any():
+        raise np.linalg.LinAlgError("a pivot is zero")
+    return count + int((factors.U.diagonal() < 0).sum())
+
+
+def _negative_eigenvalues(matrices: Any) -> int:
+    for _ in range(3):
+        scale = 1 / np.sqrt(np.maximum(np.abs(matrices).max(axis=-1), 1e-300))
+        matrices = matrices * scale[..., None] * scale[..., None, :]
+    return int((np.linalg.eigvalsh(matrices) < 0).sum())

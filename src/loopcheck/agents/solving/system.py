@@ -1,0 +1,165 @@
+"""A model's conditions as one function of one vector, with its Newton step."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from loopcheck.agents.solving.blocks import Blocks
+from loopcheck.agents.solving.derivation import derive
+from loopcheck.agents.solving.elimination import semidefinite, solver
+from loopcheck.agents.stating.arrays import Values, aligner
+from loopcheck.agents.stating.data import Data, spans
+from loopcheck.agents.stating.indexed import free, pieces, rename
+from loopcheck.agents.stating.statement import Family
+from loopcheck.errors import InputError
+from loopcheck.vi.problem import Array, Problem, Solver
+
+_RIDGE = 2e-12  # as a share of the diagonal; it keeps a pivot that should cancel from being rounding alone
+
+
+class System:
+    """The conditions for one set of parameters. The vector holds each family in turn."""
+
+    def __init__(self, data: Data) -> None:
+        derivation = derive(data.statement)
+        self.derivation, self.data, self.conditions = derivation, data, derivation.conditions
+        statement = self.statement = derivation.statement
+        families: dict[str, Family] = {**statement.unknowns, **statement.constraints, **derivation.kinks}
+        self.families = {name: families[name] for name in self.conditions.indices}
+        for name, family in self.families.items():
+            for indices in (family.indices, *spans(self.conditions.formulas[name])):
+                data.allow(indices, family.place)
+        self.shapes = {name: data.shape(family.indices) for name, family in self.families.items()}
+        self.slices = Blocks(self.shapes, {}).slices()
+        self.size = sum(map(math.prod, self.shapes.values()))
+        program = self.conditions.program
+        self.base = Values(program, data.sizes, dict(data.arrays), data.absent)
+        self._rows = [program.plan(self.conditions.formulas[n], f.indices) for n, f in self.families.items()]
+        self._edges = [program.plan(edge, tuple(sorted(free(edge)))) for edge in derivation.edges]
+        self._complex = any(map(np.iscomplexobj, data.arrays.values()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return System, (self.data,)
+
+    def unpack(self, x: Any) -> dict[str, Any]:
+        """Return a view of `x` for each family."""
+        return {name: x[part].reshape(self.shapes[name]) for name, part in self.slices.items()}
+
+    def pack(self, arrays: Mapping[str, Any], kind: Any = float) -> Any:
+        """Return one vector from an array or a number for each family."""
+        x = np.empty(self.size, kind)
+        for name, view in self.unpack(x).items():
+            view[...] = arrays[name]
+        return x
+
+    def values(self, x: Any) -> Values:
+        """Return the arrays of the unknowns, and on demand those of definitions, prices and objectives."""
+        return self.base.at(self.unpack(x))
+
+    def report(self, x: Any) -> dict[str, Any]:
+        """Return the whole array of every reported family and objective, with NaN for absent members."""
+        values, statement = self.values(x), self.statement
+        families = {**statement.reported, **statement.agents}
+        found = {name: values.full(family.symbol, family.indices) for name, family in families.items()}
+        for name, mask in self.data.absent.items():
+            found[name] = np.where(mask, np.nan, found[name])
+            if price := statement.unknowns[name].price:
+                found[price.name] = np.where(
+                    aligner(families[name].indices, price.indices)(mask), np.nan, found[price.name]
+                )
+        return found
+
+    def refuse_undefined(self) -> None:
+        """Name a formula that the parameters alone make undefined, as 0 does 1/a."""
+        statement, varies = self.statement, self.conditions.program.varies
+        stated: list[tuple[Family, Any]] = [(each, each.formula) for each in statement.formulas.values()]
+        stated += [(each, each.slack) for each in statement.constraints.values()]
+        stated += [
+            (each, each.condition) for each in statement.unknowns.values() if each.condition is not None
+        ]
+        for family, formula in stated:
+            for part in reversed(pieces(formula)):
+                if not part.args or varies(part):
+                    continue
+                axes = tuple(sorted(free(part)))
+                good = np.isfinite(self.base.full(part, axes))
+                if not (good.all() or (self.data.absent and good.any())):
+                    at = np.unravel_index(np.argmin(good), good.shape)
+                    shown = statement.plain(
+                        rename(part, {axis: str(n + 1) for axis, n in zip(axes, at, strict=True)})
+                    )
+                    raise InputError(
+                        f"{shown} is undefined", "Change its parameters, or the formula", family.place
+                    )
+
+    def name(self, position: int) -> str:
+        """Return the name of one unknown."""
+        name = next(name for name, part in self.slices.items() if position < part.stop)
+        at = np.unravel_index(position - self.slices[name].start, self.shapes[name])
+        return self.data.member(self.families[name], at)
+
+    @cached_property
+    def absent(self) -> Any:
+        """Marks the members that ``where`` leaves out. They are held at 0."""
+        return self.pack(dict.fromkeys(self.families, False) | self.data.absent, bool)
+
+    def function(self, x: Any) -> Array:
+        """Return every condition at `x`."""
+        values = self.values(x)
+        out = np.empty(self.size, complex if self._complex else x.dtype)
+        for row, view in zip(self._rows, self.unpack(out).values(), strict=True):
+            view[...] = row(values)
+        if self.data.absent:
+            out[self.absent] = 0
+        if any((edge(values).real < 0).any() for edge in self._edges):
+            out[:] = np.nan
+        return out
+
+    @cached_property
+    def limits(self) -> list[Any]:
+        """The lower bounds, the upper bounds and the start."""
+        found = {name: self.data.limits(each) for name, each in self.statement.unknowns.items()}
+        for name, each in self.statement.constraints.items():
+            found[name] = [-np.inf, np.inf, 0.0] if each.sign == "=" else [0.0, np.inf, 1.0]
+        found |= {name: [0.0, 1.0, 0.5] for name in self.derivation.kinks}
+        kind = complex if self._complex else float
+        return [self.pack({name: each[n] for name, each in found.items()}, kind) for n in range(3)]
+
+    @cached_property
+    def problem(self) -> Problem:
+        """The variational inequality."""
+        lower, upper, start = self.limits
+        return Problem(self.function, start, lower, upper, names=self.name, factorise=self.factorise)
+
+    @cached_property
+    def _lenient(self) -> bool:
+        """Check the Jacobian's size. Tell whether some unknown is fixed and may have no slopes."""
+        for link in self.conditions.links[1]:
+            place = self.families.get(link.row, next(iter(self.families.values()))).place
+            for indices in (link.axes, *spans(link.slope)):
+                self.data.allow(indices, place)
+        return bool((self.limits[0] == self.limits[1]).any())
+
+    def jacobian(self, x: Array) -> Blocks:
+        """Return the Jacobian, with an unknown for each shared sum after the model's own."""
+        return self.conditions.jacobian(self.values(x), self._lenient)
+
+    def factorise(self, x: Array, shift: Array) -> Solver:
+        """Return a solver of (J + diag(shift)) v = b."""
+        blocks = self.jacobian(x)
+        for name, part in self.unpack(shift).items():
+            ridge = _RIDGE * np.abs(blocks.diagonal(name))
+            blocks.add_diagonal(name, ridge)
+            blocks.add_diagonal(name, part)
+        return solver(blocks)
+
+    def monotone(self, x: Array) -> bool:
+        """Tell whether the symmetric part of the Jacobian is positive semidefinite at `x`."""
+        fixed = self.unpack(self.limits[0] == self.limits[1])
+        held = {name: name in self.derivation.kinks or (each.any() and each) for name, each in fixed.items()}
+        return semidefinite(self.jacobian(self.problem.inside(x)), held)

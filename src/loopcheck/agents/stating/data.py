@@ -1,0 +1,274 @@
+"""A statement with numbers: the size of each set, each parameter's array, and the names of members."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import operator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache, reduce
+from typing import Any
+
+import numpy as np
+import sympy
+
+from loopcheck.agents.stating.arrays import Values
+from loopcheck.agents.stating.indexed import Sum, free, names, pieces, remembered, rename, root
+from loopcheck.agents.stating.parameters import Reader, Source, shaped
+from loopcheck.agents.stating.statement import Family, Statement, Unknown, in_order
+from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.inputs.formulas import split_member
+from loopcheck.inputs.parameters import normal_name
+
+MAX_UNKNOWNS = 3_000_000
+MAX_CELLS = 30_000_000  # in any one array, such as the terms of a sum
+NUDGE = 1e-40j  # the complex step, which gives derivatives that are exact to rounding
+_COMPARE = dict(zip(("<", "<=", "=", "!=", ">=", ">"), ["lt", "le", "eq", "ne", "ge", "gt"], strict=True))
+
+
+@remembered
+def spans(formula: sympy.Expr) -> frozenset[frozenset[str]]:
+    """Return the indices of each array that working out a formula makes."""
+    sums = [part for part in pieces(formula) if isinstance(part, Sum)]
+    return frozenset([free(formula), *(free(part.body) for part in sums)])
+
+
+class Data(Mapping[str, Any]):
+    """The present value of each parameter: a number, or an array if its members were given one by one.
+
+    A member, ``c[north]``, can be looked up too. It never changes.
+    """
+
+    def __init__(self, reader: Reader, sources: Mapping[str, Source], nudge: str | None = None) -> None:
+        self.reader, self.statement, self.sources = reader, reader.statement, sources
+        self.sizes: dict[str, int] = {}
+        self.arrays: dict[str, Any] = {}
+        self.constants = Values(reader.program, self.sizes, {})
+        places = {name: source.place for name, source in sources.items()}
+        order = in_order({name: source.uses for name, source in sources.items()}, places)
+        self._count(order)
+        self._refuse_large()
+        for name in order:
+            self._work_out(name, nudge)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Data, (self.reader, self.sources)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.sources)
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+    def __getitem__(self, key: str) -> Any:
+        try:
+            family, at = self.locate(key, self.statement.parameters)
+        except InputError:
+            raise KeyError(key) from None
+        array, source = self.arrays[family.name], self.sources[family.name]
+        whole = np.broadcast_to(array, self.shape(family.indices))
+        if at:
+            return float(whole[at])
+        return array.item() if array.size == 1 and not np.ndim(source.whole) else whole
+
+    def changed(self, changes: Mapping[str, Any]) -> Data:
+        """Return the data with some parameters, or some of their members, changed."""
+        sources, parameters = dict(self.sources), self.statement.parameters
+        members = {key: given for key, given in changes.items() if split_member(normal_name(str(key)))[1]}
+        for key in [key for key in changes if key not in members]:
+            family, _ = self.locate(str(key), parameters)
+            sources[family.name] = self.reader.source(family, changes[key], Place(key=key))
+        counted = Data(self.reader, sources) if len(members) < len(changes) else self
+        for key, given in members.items():
+            family, at = counted.locate(key, parameters)
+            sources[family.name] = self.reader.with_member(sources[family.name], at, given, Place(key=key))
+        return Data(self.reader, sources) if members else counted
+
+    def _count(self, order: Sequence[str]) -> None:
+        statement = self.statement
+        for name, given in sorted(statement.sets.items(), key=lambda pair: isinstance(pair[1], str)):
+            count, place = len(given) if isinstance(given, tuple) else given, statement.places[name]
+            if isinstance(count, str):
+                if count not in self.sources:
+                    raise unknown_name("parameter", count, self.sources, place)
+                needed = {count}
+                for each in reversed(order):
+                    needed |= self.sources[each].uses if each in needed else set()
+                for each in (each for each in order if each in needed):
+                    formulas = self.sources[each].formulas.values()
+                    if statement.parameters[each].indices or any(f.has(Sum) for f in formulas):
+                        raise InputError(f"the count of {name} depends on a set", "Use one number", place)
+                    self._work_out(each, None)
+                count, place = float(self.arrays[count]), self.sources[count].place  # type: ignore[assignment]
+            if not 1 <= float(count) <= MAX_UNKNOWNS or float(count) % 1:
+                remedy = f"Give a whole number from 1 to the limit of {MAX_UNKNOWNS:,}"
+                raise InputError(f"the set {name} would have {count:,} members", remedy, place)
+            self.sizes[name] = int(count)
+        for (name, position), place in statement.labelled.items():
+            if position > self.sizes[name]:
+                raise InputError(f"{name} has no member {position}", f"Count up to {self.sizes[name]}", place)
+
+    def _refuse_large(self) -> None:
+        statement = self.statement
+        unknowns = [*statement.unknowns.values(), *statement.constraints.values()]
+        if (count := sum(self.count(each.indices) for each in unknowns)) > MAX_UNKNOWNS:
+            cause = f"this model has {count:,} unknowns, and the limit is {MAX_UNKNOWNS:,}"
+            largest = max(unknowns, key=lambda each: self.count(each.indices))
+            raise InputError(cause, "Merge some members; those left out by 'where' count too", largest.place)
+        for indices, place in _extents(statement):
+            self.allow(indices, place)
+        for source in self.sources.values():
+            for indices in (each for formula in source.formulas.values() for each in spans(formula)):
+                self.allow(indices, source.place)
+
+    def allow(self, indices: Iterable[str], place: Place) -> None:
+        """Refuse an array past the limit."""
+        if (count := self.count(indices)) > MAX_CELLS:
+            sets = " x ".join(sorted(map(root, indices)))
+            cause = f"this takes {count:,} numbers at once ({sets}), and the limit is {MAX_CELLS:,}"
+            raise InputError(cause, "Merge some members, or move factors out of a sum", place)
+
+    def _work_out(self, name: str, nudge: str | None) -> None:
+        family, source = self.statement.parameters[name], self.sources[name]
+        shape = self.shape(family.indices)
+        with np.errstate(all="ignore"):
+            if isinstance(source.whole, sympy.Expr):
+                array = self.constants.array(source.whole, family.indices)
+            else:
+                array = shaped(family, source, shape, self.statement)
+            cells = {
+                at: self.constants.array(each, ()) if isinstance(each, sympy.Expr) else each
+                for at, each in source.cells.items()
+                if all(map(operator.lt, at, shape))
+            }
+        push: Any = 0
+        if nudge and split_member(nudge)[0] == name:
+            push = np.zeros(shape, complex)
+            push[self.locate(nudge, self.statement.parameters)[1]] = NUDGE
+        if cells:
+            array = np.broadcast_to(array, shape).astype(np.result_type(array, *cells.values()))
+            for at, value in cells.items():
+                array[at] = value
+        self.require(np.isfinite(array), family, "{} is undefined", "Check the numbers that it uses")
+        self.arrays[name] = self.constants.fixed[name] = (array + push if np.any(push) else array)[()]
+
+    def require(self, good: Any, family: Family, cause: str, remedy: str) -> None:
+        """Raise an error that names the first member of a family at which `good` is false."""
+        if not good.all():
+            at = np.unravel_index(np.argmin(good), np.shape(good))
+            raise InputError(cause.format(self.member(family, at)), remedy, family.place)
+
+    def shape(self, indices: Iterable[str]) -> tuple[int, ...]:
+        """Return the number of members along each index."""
+        return tuple(self.sizes[root(index)] for index in indices)
+
+    def count(self, indices: Iterable[str]) -> int:
+        """Return the number of members over some indices."""
+        return math.prod(self.shape(indices))
+
+    def labels(self, index: str) -> Sequence[str | int]:
+        """Return the labels over which an index runs."""
+        given = self.statement.sets[root(index)]
+        return given if isinstance(given, tuple) else range(1, self.sizes[root(index)] + 1)
+
+    def member(self, family: Family, at: Iterable[Any]) -> str:
+        """Return a name such as ``q[north,2]``, from positions counted from 0."""
+        inside = ",".join(str(self.labels(i)[n]) for i, n in zip(family.indices, at, strict=True))
+        return f"{family.name}[{inside}]" if inside else family.name
+
+    def members(self, family: Family) -> list[str]:
+        """Return the names of all members, the last index running fastest."""
+        every = itertools.product(*(map(str, self.labels(index)) for index in family.indices))
+        return [f"{family.name}[{','.join(labels)}]" if labels else family.name for labels in every]
+
+    def locate(
+        self, key: str, families: Mapping[str, Family], what: str = "parameter", place: Place | None = None
+    ) -> tuple[Family, tuple[int, ...]]:
+        """Return the family of a name such as ``c[north]``, and the member's positions if it has any."""
+        name, labels = split_member(normal_name(str(key)))
+        if name not in families:
+            raise unknown_name(what, name, families, place)
+        family, at = families[name], []
+        if labels and len(labels) != len(family.indices):
+            example = self.member(family, [0] * len(family.indices))
+            raise InputError(f"{key} has the wrong number of labels", f"Write one like {example}", place)
+        for label, index in zip(labels, family.indices, strict=False):
+            known = self.labels(index)
+            counted = isinstance(known, range) and label.isascii() and label.isdigit() and len(label) < 19
+            if (wanted := int(label) if counted else label) not in known:
+                raise unknown_name(f"label of {root(index)}", label, map(str, known[:1000]), place)
+            at.append(known.index(wanted))
+        return family, tuple(at)
+
+    @cached_property
+    def absent(self) -> dict[str, Any]:
+        """For each unknown that has some, the members that ``where`` leaves out."""
+        found = {}
+        for name, each in self.statement.unknowns.items():
+            tests = [
+                getattr(operator, _COMPARE[sign])(
+                    *(self.constants.full(f, each.indices).real for f in (a, b))
+                )
+                for a, sign, b in each.where
+            ]
+            if tests and not (kept := reduce(operator.and_, tests)).all():
+                found[name] = ~kept
+        return found
+
+    def limits(self, unknown: Unknown) -> list[Any]:
+        """Return an unknown's lower bounds, upper bounds and starts; all are 0 for absent members."""
+        with np.errstate(all="ignore"):
+            found = [
+                self.constants.array(f, unknown.indices)
+                for f in (unknown.lower, unknown.upper, unknown.start)
+            ]
+        if unknown.name in self.absent:
+            found = [np.where(self.absent[unknown.name], 0, each) for each in found]
+        lower, upper, start = (each.real for each in found)
+        remedy = "Correct a bound; the lower one is 0 unless given"
+        room = (lower <= upper) & (lower < np.inf) & (upper > -np.inf)
+        self.require(room, unknown, "no value of {} lies between its lower and its upper bound", remedy)
+        self.require(np.isfinite(start), unknown, "the start of {} is undefined", "Check its formula")
+        return found
+
+    @cached_property
+    def stages(self) -> dict[str, Any]:
+        """The stage of each member of each choice and trade."""
+        found = {}
+        for name, each in self.statement.unknowns.items():
+            if each.stage is None:
+                continue
+            stage = found[name] = self.constants.full(each.stage, each.indices)
+            self.require(stage % 1 == 0, each, "the stage of {} is not a whole number", "Count 1, 2, 3")
+            for agent, indices in each.owners[1:]:
+                buyer = self.statement.agents[agent]
+                theirs = rename(buyer.stage, dict(zip(buyer.indices, indices, strict=True)))
+                alike = (self.constants.full(theirs, each.indices) == stage) | self.absent.get(name, False)
+                remedy = "Let the leader choose the price and the follower the quantity"
+                self.require(alike, each, "the trade {} joins agents of different stages", remedy)
+        return found
+
+    @cached_property
+    def discrete(self) -> frozenset[str]:
+        """The parameters that give a count or a stage."""
+        counts = [given for given in self.statement.sets.values() if isinstance(given, str)]
+        stages = [each.stage for each in self.statement.unknowns.values() if each.stage is not None]
+        return frozenset(counts).union(*map(names, stages))
+
+    @cached_property
+    def staged(self) -> bool:
+        """Whether some choices are made before others."""
+        ends = {end(stage) for stage in self.stages.values() for end in (np.min, np.max)}
+        return len(ends) > 1
+
+
+@lru_cache(maxsize=32)
+def _extents(statement: Statement) -> list[tuple[Iterable[str], Place]]:
+    found: dict[frozenset[str], Place] = {}
+    for family in statement.families.values():
+        for indices in (frozenset(family.indices), *(each for f in family.formulas for each in spans(f))):
+            found.setdefault(indices, family.place)
+    return list(found.items())

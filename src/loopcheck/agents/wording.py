@@ -1,0 +1,101 @@
+"""A finding in plain words."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from loopcheck.agents.finding import Finding
+from loopcheck.agents.stating.data import Data
+from loopcheck.agents.stating.indexed import names
+from loopcheck.agents.stating.statement import dependents
+
+MAX_NAMED = 6
+
+
+def _listed(words: Sequence[str]) -> str:
+    shown = [*words[:MAX_NAMED], *[f"{len(words) - MAX_NAMED:,} more"] * (len(words) > MAX_NAMED)]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+
+
+def _marked(data: Data, masks: Mapping[str, Any]) -> list[str]:
+    """Name the marked members: a family by its own name if all or many of its members are."""
+    found = []
+    for name, mask in masks.items():
+        family, count = data.statement.families[name], np.count_nonzero(mask)
+        if count == mask.size or count > 4:
+            found.append(name if count == mask.size else f"{count:,} members of {name}")
+        else:
+            found += [data.member(family, at) for at in np.argwhere(mask)]
+    return found
+
+
+def _values(arrays: Mapping[str, Any]) -> str:
+    said = []
+    for name, array in arrays.items():
+        present = array[np.isfinite(array)]
+        if present.size:
+            tiny = 1e-12 * max(1.0, np.abs(present).max())
+            low, high = (f"{end * (abs(end) > tiny) + 0.0:.6g}" for end in (present.min(), present.max()))
+            said.append(
+                f"{name} = {low}{' throughout' * (array.size > 1)}"
+                if low == high
+                else f"{name} from {low} to {high}"
+            )
+    return _listed(said or ["none"])
+
+
+def headline(data: Data, finding: Finding) -> str:
+    """Say what the agents choose and get, and warn if that is one answer of many."""
+    statement, arrays = data.statement, finding.arrays
+    many = _marked(data, finding.marks)
+    chosen = _values({name: arrays[name] for name in statement.unknowns})
+    said = f"{'One' if many else 'The'} equilibrium found has {chosen}."
+    if statement.agents:
+        said += f" Objectives: {_values({name: arrays[name] for name in statement.agents})}."
+    return said + (f" Not unique: {_listed(many)}." if many else "")
+
+
+def notes(data: Data, finding: Finding) -> Iterator[str]:
+    """Say what was proved, what was searched, what is not unique, and what in the file had no effect."""
+    if not finding.trouble:
+        if not data.staged:
+            yield from _evidence(data, finding.verdicts)
+        if many := _marked(data, finding.marks):
+            yield f"Not unique: {_listed(many)}. Other equilibria give them other values."
+        elif not data.staged:
+            yield "No other solution lies next to this one."
+    if data.staged or not finding.trouble:
+        yield from finding.notes
+    yield from _idle(data)
+
+
+def _evidence(data: Data, verdicts: Mapping[str, Any]) -> Iterator[str]:
+    if proved := _marked(data, {name: np.asarray(each == "concave") for name, each in verdicts.items()}):
+        yield f"No better move exists for {_listed(proved)}: the problem is proved concave."
+    if searched := _marked(data, {name: np.asarray(each == "searched") for name, each in verdicts.items()}):
+        yield f"The problem of {_listed(searched)} is not proved concave; a search found no better move."
+
+
+def _idle(data: Data) -> Iterator[str]:
+    statement, used = data.statement, set(data.discrete).union(*(each.uses for each in data.sources.values()))
+    for family in statement.families.values():
+        used.update(*(names(each) for each in family.formulas))
+    if unused := [name for name in statement.parameters if name not in used]:
+        yield f"No formula uses the parameter{'s' * (len(unused) > 1)} {_listed(unused)}."
+    for name, unknown in statement.unknowns.items():
+        if not unknown.owners:
+            continue
+        agent, moved = statement.agents[unknown.owners[0].agent], dependents(statement.transparent, {name})
+        binding = [each for each in statement.binding(agent.name) if names(each.slack) & moved]
+        if agent.name not in moved and not binding and not data.staged:
+            yield f"{agent.name} chooses {name}, but neither its objective nor its constraints depend on it."
+        if unknown.price and (shared := [each.name for each in binding if each.agent is None]):
+            yield f"The multiplier of {_listed(shared)} counts once for the trade {name}, in its price."
+
+
+def formulas(data: Data, closed: Any) -> dict[str, str]:
+    """Return a closed form as text, without the parameters that are formulas of others."""
+    return {name: text for name, text in closed.texts().items() if name.partition("[")[0] not in data.sources}
