@@ -1,0 +1,206 @@
+"""The conditions of each stage, built backwards from the last.
+
+Every stage is a complementarity problem: each unknown lies between bounds, and its condition is zero
+there, positive on the lower bound and negative on the upper. Three devices keep it so.
+
+- A kink max(0, d) becomes ``weight * d``. The weight is 0 where d < 0, 1 where d > 0, and between on the kink.
+- To the stage before, a follower's bound is a kink too. Its weight, an edge, is 1 where the follower presses
+  on the bound, 0 where it does not, and between where the leader holds it at the very point of change.
+- A leader anticipates the later unknowns through one adjoint for each: the multiplier of its equation.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import sympy
+from sympy import Expr, S, Symbol
+
+from loopcheck.agents.stages.calculus import slope, symbols_of
+from loopcheck.agents.stages.scalar import Scalar, ScalarConstraint
+from loopcheck.errors import InputError
+
+CHOICE, MULTIPLIER, MARKET, KINK, EDGE, ADJOINT, LATER = (
+    "choice",
+    "multiplier",
+    "market",
+    "kink",
+    "edge",
+    "adjoint",
+    "later",
+)
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """One unknown of a stage, and the agents whose problems it is part of."""
+
+    symbol: Symbol
+    role: str
+    condition: Expr = S.Zero
+    lower: Expr = S.NegativeInfinity
+    upper: Expr = S.Infinity
+    start: Expr = S.Zero
+    agents: tuple[str, ...] = ()
+    prices: Symbol | None = None  # the trade that this is the price of
+
+    def sides(self) -> Iterator[tuple[Symbol, Expr, int]]:
+        """Yield, for each finite bound, the weight of its edge, the bound, and the way inwards."""
+        for word, bound, way in (("lower", self.lower, 1), ("upper", self.upper, -1)):
+            if not bound.is_infinite:
+                yield Symbol(f"{word} of {self.symbol.name}"), bound, way
+
+    def equation(self) -> Expr:
+        """Return what is zero when this unknown meets its condition, given the weights of its edges."""
+        pressed = sum(weight * (self.symbol - bound) for weight, bound, _ in self.sides())
+        return pressed + (1 - sum(weight for weight, _, _ in self.sides())) * self.condition
+
+
+@dataclass(frozen=True)
+class Mover:
+    """An agent at one stage. It wants `gain` high. In `lagrangian`, each kink is written with its weight."""
+
+    name: str
+    choices: tuple[Symbol, ...]
+    gain: Expr
+    constraints: tuple[ScalarConstraint, ...]
+    lagrangian: Expr
+
+
+@dataclass(frozen=True)
+class Stage:
+    """Those who move at once. `unknowns` holds their own, then the adjoints, then every later one."""
+
+    number: float
+    movers: tuple[Mover, ...]
+    unknowns: tuple[Unknown, ...]
+
+    @property
+    def own(self) -> list[Unknown]:
+        """The unknowns that a derivation by hand would have at this stage."""
+        return [each for each in self.unknowns if each.role not in (ADJOINT, LATER)]
+
+
+class _Kinks:
+    """Rewrites max and min with weights. Kinks at the same place share one, whichever way they face."""
+
+    def __init__(self, unknowns: Iterable[Symbol]) -> None:
+        self.unknowns, self.weights = frozenset(unknowns), dict[Expr, Symbol]()
+
+    def smooth(self, formula: Expr) -> Expr:
+        if not formula.args or not symbols_of(formula) & self.unknowns:
+            return formula
+        parts = [self.smooth(each) for each in formula.args]
+        if isinstance(formula, sympy.Max):
+            return reduce(lambda a, b: a + self.above(b - a), parts)
+        if isinstance(formula, sympy.Min):
+            return reduce(lambda a, b: a - self.above(a - b), parts)
+        return formula.func(*parts)
+
+    def above(self, gap: Expr) -> Expr:
+        spelt = sympy.expand(gap).as_content_primitive()[1]
+        if not symbols_of(spelt) & self.unknowns:
+            return sympy.Max(0, sympy.expand(gap))
+        for known, weight in self.weights.items():
+            other = sympy.expand(known).as_content_primitive()[1]
+            if other in (spelt, -spelt):
+                return (weight if other == spelt else 1 - weight) * gap
+        return self.weights.setdefault(gap, Symbol(f"kink {len(self.weights) + 1}")) * gap
+
+
+def _constraint_stage(model: Scalar, constraint: ScalarConstraint, stage_of: dict[Symbol, float]) -> float:
+    """An agent that moves twice meets a constraint at its last move that can still affect it."""
+    latest = max((stage_of[each] for each in symbols_of(constraint.slack) if each in stage_of), default=0)
+    stages = set()
+    for agent in constraint.agents:
+        moves = sorted(each.stage for each in model.choices if agent in each.agents)
+        stages.add(max((each for each in moves if each <= latest), default=moves[0]))
+    if len(stages) > 1:
+        cause = f"the shared constraint {constraint.name} binds agents of different stages"
+        raise InputError(cause, "Give it to one agent, under subject_to")
+    return stages.pop()
+
+
+def _market(model: Scalar, kinks: _Kinks) -> list[Unknown]:
+    cleared = [
+        Unknown(each.symbol, MARKET, kinks.smooth(each.condition), each.lower, each.upper, each.start)
+        for each in model.variables
+    ]
+    given = model.given.items()
+    return cleared + [Unknown(name, MARKET, name - kinks.smooth(its), start=S.One) for name, its in given]
+
+
+def _mover(model: Scalar, name: str, stage: float, limits: list[ScalarConstraint], kinks: _Kinks) -> Mover:
+    choices = tuple(each.symbol for each in model.choices if each.stage == stage and name in each.agents)
+    gain = -model.objectives[name] if name in model.minimisers else model.objectives[name]
+    gain = gain.as_independent(*kinks.unknowns, as_Add=True)[1]
+    own = tuple(each for each in limits if name in each.agents)
+    priced = sum(Symbol(each.name) * kinks.smooth(each.slack) for each in own)
+    return Mover(name, choices, gain, own, kinks.smooth(gain) + priced)
+
+
+def _anticipated(later: Stage) -> tuple[list[Unknown], list[Unknown]]:
+    """Return the later unknowns with their equations, and the edges in those equations."""
+    edges = [
+        Unknown(weight, EDGE, way * (each.symbol - bound - each.condition), S.Zero, S.One)
+        for each in later.unknowns
+        for weight, bound, way in each.sides()
+    ]
+    return [Unknown(each.symbol, LATER, each.equation()) for each in later.unknowns], edges
+
+
+def _stage(
+    model: Scalar, number: float, movers: list[Mover], rest: list[Unknown], later: Stage | None
+) -> Stage:
+    followers, edges = _anticipated(later) if later else ([], [])
+    total, adjoints = {}, []
+    for mover in movers:
+        names = [Symbol(f"{mover.name} at {number:g} on {each.symbol.name}") for each in followers]
+        terms = [name * each.condition for name, each in zip(names, followers, strict=True)]
+        total[mover.name] = sympy.Add(mover.lagrangian, *terms)
+        adjoints += [
+            Unknown(name, ADJOINT, slope(total[mover.name], each.symbol), agents=(mover.name,))
+            for name, each in zip(names, followers, strict=True)
+        ]
+    own = []
+    for each in (each for each in model.choices if each.stage == number):
+        gains = [slope(total[agent], each.symbol) for agent in each.agents]
+        both = [
+            limit for limit in rest if limit.role == MULTIPLIER and len({*each.agents} & {*limit.agents}) > 1
+        ]
+        gains += [-limit.symbol * slope(limit.condition, each.symbol) for limit in both]  # counted once
+        own.append(Unknown(each.symbol, CHOICE, -sum(gains), each.lower, each.upper, each.start, each.agents))
+        if each.price is not None:
+            own.append(Unknown(each.price, MARKET, gains[0], agents=each.agents[:1], prices=each.symbol))
+    return Stage(number, tuple(movers), (*own, *rest, *edges, *adjoints, *followers))
+
+
+def stages_of(model: Scalar) -> list[Stage]:
+    """Return the stages with their conditions, the first first."""
+    numbers = sorted({each.stage for each in model.choices}) or [1]
+    stage_of = {name: each.stage for each in model.choices for name in (each.symbol, each.price) if name}
+    stage_of |= dict.fromkeys([*(each.symbol for each in model.variables), *model.given], numbers[-1])
+    kinks, movers, rest = _Kinks(stage_of), {}, {}
+    for number in numbers:
+        limits = [each for each in model.constraints if _constraint_stage(model, each, stage_of) == number]
+        names = dict.fromkeys(name for each in model.choices if each.stage == number for name in each.agents)
+        movers[number] = [_mover(model, name, number, limits, kinks) for name in names]
+        multipliers = [Unknown(Symbol(each.name), MULTIPLIER, kinks.smooth(each.slack)) for each in limits]
+        rest[number] = [
+            replace(multiplier, lower=multiplier.lower if each.equality else S.Zero, agents=each.agents)
+            for multiplier, each in zip(multipliers, limits, strict=True)
+        ]
+    rest[numbers[-1]] += _market(model, kinks)
+    for gap, weight in kinks.weights.items():
+        # A kink belongs to the last stage that both meets it and can move it.
+        used = {n: [*(m.lagrangian for m in movers[n]), *(u.condition for u in rest[n])] for n in numbers}
+        met = max((n for n in numbers if any(weight in symbols_of(f) for f in used[n])), default=numbers[0])
+        moved = max(stage_of[each] for each in symbols_of(gap) if each in stage_of)
+        stage_of[weight] = min(met, moved)
+        rest[stage_of[weight]].append(Unknown(weight, KINK, -gap, S.Zero, S.One))
+    stages: list[Stage] = []
+    for number in reversed(numbers):
+        stages.insert(0, _stage(model, number, movers[number], rest[number], stages[0] if stages else None))
+    return stages

@@ -1,0 +1,82 @@
+"""What the conditions tell next to a play that meets them: its shape, its neighbours, and how it moves."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from loopcheck.agents.stages.board import Board
+from loopcheck.agents.stages.calculus import Array
+from loopcheck.agents.stages.conditions import EDGE, KINK, MULTIPLIER
+from loopcheck.agents.stages.levels import EXACT, Level, Player
+from loopcheck.agents.stages.newton import newton, step
+from loopcheck.agents.stages.search import searching
+from loopcheck.errors import SolveError
+
+PEAK, FLAT, SADDLE = "peak", "flat", "saddle"
+
+
+def curvature(level: Level, player: Player, play: Array) -> tuple[str, Array]:
+    """Say whether the play is a peak, flat or a saddle for the player, and give the way that curves up most.
+
+    A small reward for a choice moves a peak towards it, along whatever binds, and a saddle away from it.
+    """
+    plays = np.repeat(play[None], len(player.places), axis=0)
+    lower, upper = level.bounds(plays)
+    x = plays[:, level.columns]
+    jacobian = np.nan_to_num(level.conditions.slopes(plays, level.columns)[0], posinf=0, neginf=0)
+    rewards = np.eye(x.shape[1])[player.places]
+    change, singular = step(jacobian, -rewards, (x <= lower) | (x >= upper) | ~player.moving)
+    unit = np.abs(play[player.columns]) + 1e-3 * np.abs(play[level.onwards]).max() + 1e-9
+    response = change[:, player.places] * player.size(plays) / np.outer(unit, unit)
+    if singular.any() or not np.isfinite(response).all():
+        return FLAT, np.zeros(len(plays))
+    sizes, ways = np.linalg.eigh(response + response.T)
+    return SADDLE if sizes[0] < -1e-6 * max(1, sizes[-1]) else PEAK, ways[:, 0] * unit
+
+
+def movers_on_a_kink(levels: Sequence[Level], k: int, play: Array) -> Iterator[Array]:
+    """Yield other equilibria next to one in which several movers of stage `k` sit on the same kink.
+
+    The conditions give them all one weight for it. With unequal weights they meet further along the kink.
+    """
+    level = levels[k]
+    weights = play[level.columns][np.isin(level.roles, (KINK, EDGE))]
+    if len(level.players) > 1 and ((weights > 0) & (weights < 1)).any():
+        search = searching(levels, k)
+        for player in level.players:
+            plays = np.repeat(play[None], 2 * len(player.columns), axis=0)
+            shifts = 1e-3 * np.diag(np.abs(play[player.columns]) + 1e-6)
+            plays[:, player.columns] += np.vstack([shifts, -shifts])
+            moving = ~player.moving | np.isin(level.roles, (KINK, EDGE, MULTIPLIER, "later"))
+            plays, met = newton(level, plays, moving)
+            plays = search.judged(k, None, plays[met])
+            yield plays[search.stable(k, plays)]
+
+
+def slopes(board: Board, play: Array, rates: Mapping[str, float]) -> dict[str, float]:
+    """Differentiate the reported values along a change of parameters, in the regime that the change enters."""
+    level, way = board.levels[0], np.zeros(len(play))
+    way[: len(board.model.parameters)] = [rates.get(each.name, 0.0) for each in board.model.parameters]
+    moved = np.flatnonzero(way).tolist()
+    with np.errstate(all="ignore"):
+        nudge = 1e-6 * max(np.abs(play[moved] / way[moved]).min(initial=1e6), 1e-3)
+        ahead, met = newton(level, (play + nudge * way)[None])
+        if not (play[EXACT] and met[0]):
+            raise SolveError("The solution sits at a jump, so its derivative is not known.")
+        lower, upper = level.bounds(ahead)
+        x, here = ahead[:, level.columns], play[None]
+        low, high = np.split(level.limits.slopes(here, moved)[0] @ way[moved], 2, axis=1)
+        way[level.columns] = np.where(x <= lower, low, np.where(x >= upper, high, 0))[0]
+        every = [*moved, *level.columns]
+        jacobian = np.nan_to_num(level.conditions.slopes(here, every)[0], posinf=0, neginf=0)
+        change, singular = step(
+            jacobian[..., len(moved) :], jacobian @ way[every], (x <= lower) | (x >= upper)
+        )
+        if singular[0]:
+            raise SolveError("The solution jumps here as the parameter changes, so it has no derivative.")
+        way[level.columns] += change[0]
+        # Just ahead, so that a max or min in a reported value is on the side that the change goes to.
+        rising = board.values.slopes(here + 1e-4 * nudge * way, every)[0][0] @ way[every]
+    return dict(zip(board.reported, rising.tolist(), strict=True))

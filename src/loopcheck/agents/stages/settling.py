@@ -1,0 +1,186 @@
+"""From a search to an answer that can be vouched for, or to the reason why there is none."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from loopcheck.agents.stages.calculus import Array, Mask
+from loopcheck.agents.stages.levels import EXACT, NOISE, SCORE, Level, Player
+from loopcheck.agents.stages.local import SADDLE, PEAK, curvature
+from loopcheck.agents.stages.newton import newton
+from loopcheck.agents.stages.search import Search, at, beats, same, searching, unbeaten
+from loopcheck.progress import tell
+
+CONVERGED, NOT_CONVERGED, REFUTED = "converged", "not-converged", "not-an-equilibrium"
+
+
+@dataclass
+class Settled:
+    """What the search of one game found.
+
+    Attributes
+    ----------
+    play
+        The equilibrium or, if there is none, the play that shows why.
+    others
+        For each stage, by its index, the equilibria found after the same history, the answer among them.
+    tried, lost
+        For each stage the choices tried; and at the first, those that the later stages had no answer to.
+    peaks
+        The highest peaks of a lone first mover, the best first.
+    """
+
+    play: Array
+    status: str = CONVERGED
+    failure: str = ""
+    others: dict[int, Array] = field(default_factory=dict)
+    tried: dict[int, int] = field(default_factory=dict)
+    lost: int = 0
+    peaks: list[Array] = field(default_factory=list)
+
+
+def moves(player: Player, play: Array) -> str:
+    """Write out a player's choices."""
+    pairs = zip(player.mover.choices, play[player.columns], strict=True)
+    return ", ".join(f"{name} = {number:.6g}" for name, number in pairs)
+
+
+def _explained(levels: Sequence[Level], plays: Array, k: int = 0) -> Settled:
+    """Say why stage `k` has no equilibrium after this history."""
+    search, level = searching(levels, k), levels[k]
+    plays = search.begun(k, plays)
+    solved = search.solved(k, plays)
+    current = solved if solved[0, EXACT] else plays
+    for player in level.players:
+        candidates = search.peaks(k, player, current)
+        best = at(candidates, candidates[..., SCORE])[0]
+        if best[SCORE] == np.inf:
+            why = f"The objective of {player.name} improves without limit, as from {moves(player, best)} onwards"
+            return Settled(
+                best, NOT_CONVERGED, f"{why}. Bound its choices, or keep demand from turning negative."
+            )
+        if best[SCORE] == -np.inf and search.lost == search.tried:
+            return _explained(levels, plays, k + 1)
+        if best[SCORE] == -np.inf:
+            why = f"No choice of {player.name} was found that meets its constraints and has a defined objective."
+            return Settled(best, NOT_CONVERGED, f"{why} Check them, or give a start that does.")
+        gain = best[SCORE] - player.judged(current)[0][0]
+        if solved[0, EXACT] and not level.alone and gain > 2 * best[NOISE]:
+            why = f"Where the conditions of stage {level.stage.number:g} hold, {player.name} gains {gain:.6g}"
+            move = f"by moving from {moves(player, current[0])} to {moves(player, best)}"
+            return Settled(current[0], REFUTED, f"No equilibrium was found. {why} {move}.")
+    why = f"No equilibrium of stage {level.stage.number:g} was found; there may be none in pure strategies."
+    return Settled(current[0], NOT_CONVERGED, why)
+
+
+def _off_the_saddle(search: Search, k: int, play: Array) -> Array | None:
+    """Return None if the play is no mover's saddle, and else the best play along the way up."""
+    level = search.levels[k]
+    for player in level.players:
+        shape, way = curvature(level, player, play) if play[EXACT] else ("", play)
+        if shape == SADDLE and not player.concave(play[None])[0]:
+            tried = np.repeat(play[None], 16, axis=0)
+            lower, upper = (each[:, player.places] for each in level.bounds(tried))
+            shifts = np.outer([1, -1], np.geomspace(1e-3, 3, 8)).reshape(-1, 1) * way
+            tried[:, player.columns] = np.clip(tried[:, player.columns] + shifts, lower, upper)
+            tried = search.feasible(k, player, search.judged(k, player, tried[None]))
+            return at(tried, tried[..., SCORE])
+    return None
+
+
+def _confirmed(levels: Sequence[Level], found: Settled) -> bool:
+    """Search each later stage again after the answer's own history, as hard as the first was searched."""
+    plays = found.play[None]
+    for k, level in enumerate(levels[1:], 1):
+        if level.proved(plays)[0] and same(newton(level, plays)[0], plays, level.onwards)[0]:
+            continue
+        tell(f"Confirming the answer of stage {level.stage.number:g}")
+        search = searching(levels, k)
+        candidates, valid = search.equilibria(k, plays)
+        own = search.judged(k, level.players[0], plays) if level.alone else plays
+        stable = not beats(candidates, own).any() if level.alone else search.stable(k, plays)[0]
+        chosen = np.vstack([plays, search.preferred(k, candidates, valid)])
+        gain, noise = np.sum([each.judged(chosen) for each in levels[k - 1].players], axis=0)
+        if (
+            not stable
+            or gain[1] > gain[0] + 1e3 * noise[0]
+            or _off_the_saddle(search, k, found.play) is not None
+        ):
+            return False
+        found.others[k], found.tried[k] = candidates[valid], search.tried
+    return True
+
+
+def _at_a_void(search: Search, play: Array) -> bool:
+    """Whether the search merely ran up against choices to which it found no answer of the later stages."""
+    before = search.lost
+    for player in search.levels[0].players:
+        search.around(0, player, play[None], 64, -8, -5)
+    return search.lost > before
+
+
+def _peaks(search: Search, candidates: Array) -> list[Array]:
+    (player,) = search.levels[0].players
+    exact = candidates[candidates[:, EXACT] > 0]
+    exact = exact[np.argsort(-exact[:, SCORE], kind="stable")]
+    plays = exact[np.r_[True, beats(exact[:-1], exact[1:])]][:6] if len(exact) else exact
+    if len(plays) < 2:
+        return list(plays)
+    beaten = beats(search.around(0, player, plays, 48, -3, -1), plays[:, None]).any(axis=1)
+    return [each for each in plays[~beaten] if curvature(search.levels[0], player, each)[0] == PEAK]
+
+
+def settle(levels: Sequence[Level], start: Array) -> Settled:
+    """Search one game thoroughly."""
+    plays, care = start[None], 1
+    for _ in range(4):
+        tell("Searching the first stage's choices")
+        search = searching(levels, 0, care)
+        candidates, valid = search.equilibria(0, search.begun(0, plays))
+        if not valid.any():
+            return _explained(levels, start[None])
+        play = search.preferred(0, candidates, valid)[0]
+        found = Settled(play, others={0: candidates[valid]}, tried={0: search.tried}, lost=search.lost)
+        found.peaks = _peaks(search, candidates[0]) if levels[0].alone else []
+        if (higher := _off_the_saddle(search, 0, play)) is not None:
+            plays = higher
+        elif not play[EXACT] and _at_a_void(search, play):
+            why = (
+                f"The best choice found, {moves(levels[0].players[0], play)}, borders on choices after which"
+            )
+            return Settled(
+                play, NOT_CONVERGED, f"{why} no equilibrium was found, so a best one may not exist."
+            )
+        elif _confirmed(levels, found):
+            return found
+        elif (care := 3 * care) > 9:
+            break
+    why = "The best play found did not stand up to a second search, so it is not given as an equilibrium."
+    return Settled(play, NOT_CONVERGED, f"{why} Closer bounds on the choices may help.")
+
+
+def settle_quickly(levels: Sequence[Level], plays: Array, hints: Sequence[Array]) -> tuple[Array, Mask]:
+    """Search many games lightly, and mark the answers that meet every stage's conditions and stand.
+
+    Each of `hints` is a peak of a game like these, and is followed to each of them.
+    """
+    search, level = searching(levels, 0, quick=True), levels[0]
+
+    def hinted(hint: Array) -> Array:
+        moved = plays.copy()
+        moved[:, level.columns] = hint[level.columns]
+        return moved
+
+    candidates, valid = search.equilibria(0, search.begun(0, hinted(hints[0])))
+    if level.alone and len(hints) > 1:
+        more = [search.solved(0, hinted(each), level.players[0], fresh=False)[:, None] for each in hints[1:]]
+        valid = unbeaten(candidates := np.concatenate([candidates, *more], axis=1))
+    best = search.preferred(0, candidates, valid)
+    sound = valid.any(axis=1) & (best[:, EXACT] > 0)
+    for k, later in enumerate(levels[1:], 1):
+        doubt = sound & ~later.proved(best)
+        sound[doubt] = searching(levels, k, quick=True).stable(k, best[doubt])
+    return best, sound
