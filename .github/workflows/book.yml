@@ -13,27 +13,45 @@ jobs:
     runs-on: ubuntu-24.04
     container: python:3.11-bookworm # Debian, for its Chromium
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - name: make book and make test
         run: bash .ci/run
-      - uses: actions/upload-pages-artifact@v3
+        env:
+          LOOPCHECK_REPOSITORY: ${{ github.server_url }}/${{ github.repository }}
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
 
-  ledger:
-    name: ledger on Python 3.13
-    runs-on: ubuntu-24.04
+  systems:
+    name: the ledger and the examples on ${{ matrix.system }}
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [ubuntu-24.04, windows-2025, macos-15, macos-15-intel]
+    runs-on: ${{ matrix.system }}
+    timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
-      - run: make check
+      - run: python -m pip install --constraint requirements.lock --editable .
+      - run: python .ci/examples.py
+
+  lowest:
+    name: the same, with the lowest versions that pyproject.toml allows
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: make lowest
 
   publish:
     if: github.ref == 'refs/heads/main'
-    needs: [test, ledger]
+    needs: test
     runs-on: ubuntu-24.04
     concurrency: pages
     permissions:
@@ -44,4 +62,4 @@ jobs:
       url: ${{ steps.pages.outputs.page_url }}
     steps:
       - id: pages
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5

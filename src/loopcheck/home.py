@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import unicodedata
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -10,7 +11,8 @@ from loopcheck.errors import InputError, Place, unknown_name
 
 PACKAGE = Path(__file__).resolve().parent
 BOOK_PARTS = ("_config.yml", "_toc.yml", "book", "data", "notebooks")
-_IGNORED = {"__pycache__", ".ipynb_checkpoints", ".DS_Store"}
+LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # what file browsers leave in a folder
+_IGNORED = {"__pycache__", ".ipynb_checkpoints", *LITTER}
 
 
 def shipped_book() -> Path:
@@ -37,7 +39,7 @@ def find_notebook(name: str | os.PathLike[str], base: Path = Path()) -> Path:
     """Return the notebook at a path relative to `base`, or the book's notebook of that name."""
     if (base / name).is_file():
         return (base / name).resolve()
-    short = str(name).removeprefix("notebooks/").removesuffix(".ipynb")
+    short = str(name).replace("\\", "/").removeprefix("notebooks/").removesuffix(".ipynb")
     if short in notebook_names():
         return book_root() / "notebooks" / f"{short}.ipynb"
     if str(name).endswith(".ipynb"):
@@ -47,21 +49,27 @@ def find_notebook(name: str | os.PathLike[str], base: Path = Path()) -> Path:
 
 def files_under(path: Path) -> list[Path]:
     """List a file, or the files below a folder, without caches."""
-    found = [path] if path.is_file() else sorted(path.rglob("*"))
+    found = [path] if path.is_file() else sorted(path.rglob("*"), key=Path.as_posix)
     return [file for file in found if file.is_file() and not _IGNORED & set(file.relative_to(path).parts)]
 
 
+def content_hash(content: bytes) -> str:
+    """Return the SHA-256 of a file's content; for text, as if its lines ended as on Linux."""
+    return hashlib.sha256(content if b"\0" in content else content.replace(b"\r\n", b"\n")).hexdigest()
+
+
 def digest(paths: Iterable[Path]) -> str:
-    """Hash the names and contents of files and folders, wherever they lie."""
-    state = hashlib.sha256()
-    for path in paths:
-        for file in files_under(path):
-            name = file.relative_to(path.parent).as_posix()
-            state.update(name.encode() + hashlib.sha256(file.read_bytes()).digest())
-    return state.hexdigest()
+    """Hash the names and contents of files and folders, alike on every system and in any order."""
+    lines = [
+        f"{file.relative_to(path.parent).as_posix()} {content_hash(file.read_bytes())}"
+        for path in paths
+        for file in files_under(path)
+    ]
+    text = "\n".join(sorted(unicodedata.normalize("NFC", line) for line in lines))
+    return content_hash(text.encode(errors="surrogateescape"))
 
 
 @cache
 def code_digest() -> str:
     """Hash this package's source."""
-    return digest(path for path in sorted(PACKAGE.iterdir()) if path.name not in {"_book", *_IGNORED})
+    return digest(path for path in PACKAGE.iterdir() if path.name not in {"_book", *_IGNORED})

@@ -1,11 +1,13 @@
 import json
 import re
 import shutil
+import sys
+import tempfile
 
 import nbformat
 import pytest
 from click.testing import CliRunner
-from nbformat.v4 import new_code_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from loopcheck.cli import main
 from loopcheck.errors import InputError
@@ -80,6 +82,30 @@ def test_a_report_keeps_the_users_own_plan(tmp_path):
     result = CliRunner().invoke(main, ["locate", str(folder), "--report", str(folder)])
     assert (result.exit_code, "'plan.json' is here" in result.stderr) == (2, True)
     assert digest([folder]) == before
+
+
+def test_a_run_in_awkward_surroundings(tmp_path, monkeypatch):
+    """Braces in paths, a long TMPDIR, a foreign kernel called python3, and pictures beside the notebook."""
+    (home := tmp_path / "in{}").mkdir()
+    (home / "a sketch.png").write_bytes(b"blue")
+    cells = [
+        new_markdown_cell("![A](<a sketch.png>) ![B](attachment:b.png) ![C](gone.png) ![D](n{0}.ipynb)"),
+        new_code_cell("a = 1\nb = 2 * a\nspan = (0, 10)", metadata={"tags": ["parameters"]}),
+        new_code_cell("import loopcheck, sys\nloopcheck.record(b=b, span=repr(span), python=sys.executable)"),
+    ]
+    cells[0].attachments = {"b.png": {"image/png": "cmVk"}}
+    nbformat.write(new_notebook(cells=cells), home / "n{0}.ipynb")
+    (kernel := tmp_path / "kernels" / "python3").mkdir(parents=True)
+    (kernel / "kernel.json").write_bytes(b'{"argv": ["no-such-python"], "language": "python"}')
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    (long := tmp_path / ("t" * 120)).mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(long))
+
+    values = run_notebook(home / "n{0}.ipynb", tmp_path / "out{}", {"a": 3, "span": "(0, 20)"})
+    assert values == {"b": 6, "span": "(0, 20)", "python": sys.executable}
+    page = (tmp_path / "out{}/index.html").read_text("utf-8")
+    assert re.findall(r'src="data:image/png;base64,(.*?)"', page) == ["Ymx1ZQ==", "cmVk"]
+    assert page.count("was not found") == 2
 
 
 TABLES = """

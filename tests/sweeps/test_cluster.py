@@ -2,8 +2,15 @@
 
 import shutil
 import socket
+from functools import partial
+from unittest.mock import Mock
+
+from distributed import KilledWorker
 
 from loopcheck.sweeps import read_results
+from loopcheck.sweeps.running.cluster import Cluster
+from loopcheck.sweeps.stating.bundle import Bundle
+from loopcheck.sweeps.stating.tasks import Reply, Task, Work
 
 
 def test_a_killed_worker_costs_nothing_but_its_task(lab):
@@ -76,6 +83,27 @@ def test_a_cluster_that_cannot_serve_says_why(lab):
     lab.reached(3)
     scheduler.kill()
     assert "connection to the scheduler was lost" in lab.finish(client, 1)
+
+
+def test_a_task_that_keeps_killing_its_worker_fails_and_the_rest_go_on():
+    sent, replies = [], {}
+
+    class Client:
+        def submit(self, _perform, task, *_arguments, **_options):
+            sent.append(task.main)
+            future = Mock(add_done_callback=lambda then: then(future))
+            future.result.side_effect = [KilledWorker("task", None, 3) if task.main == "bad" else Reply([{}])]
+            return future
+
+    cluster = Cluster.__new__(Cluster)
+    vars(cluster).update(client=Client(), run="", expected=None, wait=60, _room=lambda: 1)
+    cluster.perform(
+        Work(Task("model", name, [{}]), Bundle({}), name, partial(replies.__setitem__, name))
+        for name in ("bad", "good")
+    )
+    assert sent == ["bad", "bad", "bad", "good"]
+    assert "lost with its worker" in replies["bad"].answers[0]
+    assert replies["good"].answers == [{}]
 
 
 def test_an_address_where_no_scheduler_listens(lab):

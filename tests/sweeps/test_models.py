@@ -82,6 +82,17 @@ def test_an_outcome_named_like_a_column_is_kept_apart(tmp_path):
     assert list(solve_sweep(tmp_path / "sweep.yml")["status_value"]) == pytest.approx([2])
 
 
+def test_a_model_is_read_as_the_sweep_says(tmp_path):
+    (tmp_path / "c.csv").write_text(",成本,风险\n成本,1,3\n风险,1/3,1\n", encoding="gb18030")
+    text = "model: c.csv\ngrid: {成本_vs_风险: [4]}\nread_as: {encoding: gb18030"
+    (path := tmp_path / "sweep.yml").write_text(text + "}", encoding="utf-8")
+    run_sweep(path, tmp_path / "out", jobs=1)
+    assert read_results(tmp_path / "out").filter(like="成本").iloc[0, 1] == pytest.approx(4 / 5)
+    path.write_text(text + ", dates: day-first}", encoding="utf-8")
+    with pytest.raises(InputError, match="only a register has dates"):
+        load_sweep(path)
+
+
 def test_a_misspelt_name_is_caught_in_a_model(tmp_path):
     (tmp_path / "sweep.yml").write_text(
         f"model: {example('sweep').with_name('game.yml')}\ngrid: {{subsidi: 1}}"

@@ -1,6 +1,5 @@
 """Run one notebook through papermill."""
 
-import ast
 import logging
 import math
 import os
@@ -13,11 +12,13 @@ from typing import Any
 
 from loopcheck.errors import InputError, LoopcheckError, Place
 from loopcheck.inputs.documents import read_text
-from loopcheck.inputs.parameters import override
+from loopcheck.notebooks.parameters import defaults, injected, statements
 from loopcheck.notebooks.recording import RUN_FOLDER, VALUES, read_back
 from loopcheck.outputs.files import write_file
 
 MAX_BYTES = 200 * 2**20
+INJECTED = "injected-parameters"
+_SOCKET_PATH = 96  # bytes; macOS allows 103, with the name of the socket
 
 
 def read_notebook(path: Path) -> Any:
@@ -32,36 +33,37 @@ def read_notebook(path: Path) -> Any:
         raise InputError("this is not a Jupyter notebook", "Give an .ipynb file", Place(path)) from None
 
 
-def _default(value: ast.expr) -> Any:
-    try:
-        return ast.literal_eval(value)
-    except (ValueError, TypeError):
-        return ast.unparse(value)
-
-
 def notebook_parameters(path: Path) -> dict[str, Any]:
     """Return the names and defaults in the cell tagged `parameters`."""
-    cells = [cell for cell in read_notebook(path).cells if "parameters" in cell.metadata.get("tags", ())]
-    lines = cells[0].source.splitlines() if cells else []
-    try:
-        body = ast.parse("\n".join(line for line in lines if not line.startswith(("%", "!")))).body
-    except SyntaxError as error:
-        raise InputError(f"the parameters cell is not Python: {error.msg}", "Mend it", Place(path)) from None
-    found: dict[str, Any] = {}
-    for step in body:
-        if isinstance(step, ast.Assign | ast.AnnAssign) and step.value:
-            targets = step.targets if isinstance(step, ast.Assign) else [step.target]
-            found |= {each.id: _default(step.value) for each in targets if isinstance(each, ast.Name)}
-    return found
+    return defaults(statements(read_notebook(path), path))
+
+
+def _prepared(path: Path, parameters: Mapping[str, Any]) -> Any:
+    """Return the notebook as papermill runs it. Given a path, papermill would read {} in it as a blank."""
+    import nbformat
+    from papermill.execute import remove_error_markers
+    from papermill.iorw import load_notebook_node
+
+    content = remove_error_markers(load_notebook_node(read_notebook(path)))
+    content.metadata.papermill.pop("output_path", None)
+    if parameters:
+        code = injected(statements(content, path), parameters)
+        content.cells = [cell for cell in content.cells if INJECTED not in cell.metadata.tags]
+        at = next(at for at, cell in enumerate(content.cells) if "parameters" in cell.metadata.tags)
+        cell = nbformat.v4.new_code_cell(code, metadata={"tags": [INJECTED], "papermill": {}})
+        content.cells.insert(at + 1, cell)
+    return content
 
 
 def _kernel_manager(cwd: Path, env: Mapping[str, str], sockets: str) -> type:
-    """Make a manager whose kernel has its own folder and environment, and needs no free port."""
+    """Make a manager whose kernel is this very Python, with its own folder and environment."""
+    from jupyter_client.kernelspec import KernelSpecManager
     from jupyter_client.manager import AsyncKernelManager
 
     class Manager(AsyncKernelManager):
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-            if os.name == "posix":
+            self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])  # a user's "python3" may be any
+            if os.name == "posix" and len(os.fsencode(sockets)) <= _SOCKET_PATH:  # it then needs no port
                 self.transport, self.ip = "ipc", f"{sockets}/k"
             # Every shutdown interrupts the kernel first, which it would sometimes log as an error.
             quiet = [*options.get("extra_arguments", []), "--IPKernelApp.log_level=CRITICAL"]
@@ -88,16 +90,9 @@ def execute(
     import nbformat
     import papermill
     from nbclient.exceptions import CellTimeoutError, DeadKernelError
-    from papermill import engines, iorw, parameterize
+    from papermill import engines
 
-    override(notebook_parameters(notebook), parameters)
-    content = iorw.load_notebook_node(read_notebook(notebook))  # given a path, papermill reads {} in it
-    content = papermill.execute.remove_error_markers(content)
-    if parameters:
-        content = parameterize.parameterize_notebook(
-            content, dict(parameters), kernel_name="python3", language="python"
-        )
-    content.metadata.papermill.pop("output_path", None)
+    content = _prepared(notebook, parameters)
     write_file(out / VALUES, "{}")
     logging.getLogger("papermill").setLevel(logging.CRITICAL)
     started: list[float] = []

@@ -1,14 +1,16 @@
 """A page that stands alone: an executed notebook, or any body of HTML."""
 
+import base64
+import mimetypes
 import os
 import re
 from collections.abc import Iterable, Mapping
 from datetime import date
-from html import escape
+from html import escape, unescape
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from loopcheck.notebooks.assets import asset, scripts_for
 from loopcheck.notebooks.blocks import Source, block_html, folded
@@ -18,6 +20,7 @@ from loopcheck.notebooks.recording import OUTPUTS, PAGE
 from loopcheck.outputs.files import write_file
 
 _BOOK_LINK = re.compile(r'<a href="(?!https?:)[^"]*\.(?:ipynb|md)(?:#[^"]*)?">(.*?)</a>', re.DOTALL)
+_LOCAL_IMAGE = re.compile(r"""<img\b[^>]*?\ssrc=(["'])(?!https?:|data:|//)(.*?)\1[^>]*>""")
 
 
 def origin(source: str) -> str:
@@ -56,9 +59,28 @@ def _output_html(output: Mapping[str, Any], source: Source) -> str:
     return f"<pre>{escape(output.get('text') or data.get('text/plain', ''))}</pre>"
 
 
-def _cell_html(cell: Any, source: Source, *, code: bool) -> str:
+def _with_images(html: str, cell: Any, folder: Path) -> str:
+    """Put a cell's attached pictures, and those in files named from `folder`, into the page itself."""
+
+    def embed(image: re.Match[str]) -> str:
+        name = unquote(unescape(image[2]))
+        kind, file = mimetypes.guess_type(name.removeprefix("attachment:"))[0] or "", folder / name
+        if attached := cell.get("attachments", {}).get(name.removeprefix("attachment:")):
+            kind, content = next(iter(attached.items()))
+        elif kind.startswith("image/") and file.is_file():
+            content = base64.b64encode(file.read_bytes()).decode()
+        else:
+            return f"<em>(The picture {escape(name)} was not found.)</em>"
+        return image[0].replace(
+            f"{image[1]}{image[2]}{image[1]}", f'"data:{escape(kind)};base64,{escape(content)}"'
+        )
+
+    return _LOCAL_IMAGE.sub(embed, html)
+
+
+def _cell_html(cell: Any, source: Source, images: Path, *, code: bool) -> str:
     if cell.cell_type == "markdown":
-        return markdown_html(cell.source, allow_html=True)
+        return _with_images(markdown_html(cell.source, allow_html=True), cell, images)
     shown = f"<pre><code>{escape(cell.source)}</code></pre>" if code else ""
     if code and folded(cell):
         shown = f'<details class="lc-code"><summary>code</summary>{shown}</details>'
@@ -66,15 +88,22 @@ def _cell_html(cell: Any, source: Source, *, code: bool) -> str:
 
 
 def notebook_page(
-    executed: Path, about: str, *, code: bool = True, notice: str = "", folders: Iterable[Path] = ()
+    executed: Path,
+    about: str,
+    *,
+    code: bool = True,
+    notice: str = "",
+    folders: Iterable[Path] = (),
+    images: Path = Path(),
 ) -> Path:
     """Write the page of a run beside its executed notebook.
 
     `notice` is HTML to put first, and `about` goes under the title. Local `folders` are left out of paths.
+    The notebook names its pictures from the folder `images`.
     """
     cells = read_notebook(executed).cells
     source = Source(executed.parent / OUTPUTS, OUTPUTS, quote(executed.name))
-    body = "\n".join(_cell_html(cell, source, code=code) for cell in cells)
+    body = "\n".join(_cell_html(cell, source, images, code=code) for cell in cells)
     for folder in sorted(
         {f"{each}{os.sep}" for each in folders if each.is_absolute() and each.name}, reverse=True
     ):

@@ -74,7 +74,7 @@ def run_notebook(notebook: str | Path, out: Path, parameters: Mapping[str, Any])
         values = execute(path, given, draft, cwd=cwd, env={"LOOPCHECK_BOOK": str(root)})
         changes = ", ".join(f"<code>{escape(f'{name} = {value}')}</code>" for name, value in given.items())
         notice = f"This page was computed with {changes}." if given else ""
-        notebook_page(draft / path.name, origin(name), notice=notice)
+        notebook_page(draft / path.name, origin(name), notice=notice, images=path.parent)
     return values
 
 

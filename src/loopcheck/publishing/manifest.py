@@ -59,7 +59,16 @@ class Run:
             key: each if isinstance(each, str) else json.dumps(each) for key, each in self.parameters.items()
         }
         options = [word for pair in typed.items() for word in ("-p", *pair)]
-        return shlex.join(["loopcheck", "run", self.notebook, *options, "--out", "rebuilt"])
+        return " ".join(map(_quoted, ["loopcheck", "run", self.notebook, *options, "--out", "rebuilt"]))
+
+
+def _quoted(word: str) -> str:
+    """Quote a word with double quotes where they will do, since Windows's cmd knows no others."""
+    return (
+        f'"{word}"'
+        if re.fullmatch(r"[\w ,.\[\]()+-]*", word) and shlex.quote(word) != word
+        else shlex.quote(word)
+    )
 
 
 def sweep_files(root: Path) -> dict[str, Path]:

@@ -109,7 +109,9 @@ class Usage(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         asking = [sys.executable, "-m", "loopcheck", self.arguments[0], "--help"]
         narrow = os.environ | {"COLUMNS": "78"}
-        text = subprocess.run(asking, capture_output=True, text=True, check=True, env=narrow).stdout.strip()
+        text = subprocess.run(
+            asking, capture_output=True, encoding="utf-8", check=True, env=narrow
+        ).stdout.strip()
         return [nodes.literal_block(text, text, language="text")]
 
 

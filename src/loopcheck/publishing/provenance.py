@@ -12,7 +12,9 @@ from loopcheck.home import shipped_book
 
 
 def _git(root: Path, *words: str) -> str:
-    return subprocess.run(["git", "-C", str(root), *words], capture_output=True, text=True).stdout.strip()
+    return subprocess.run(
+        ["git", "-C", str(root), *words], capture_output=True, encoding="utf-8"
+    ).stdout.strip()
 
 
 def commit(root: Path) -> str:

@@ -12,8 +12,9 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from loopcheck.errors import InputError, Place
+from loopcheck.home import LITTER, content_hash
 from loopcheck.outputs.files import DRAFT, inside, writing
-from loopcheck.sweeps.stating.bundle import PARTS, sha256
+from loopcheck.sweeps.stating.bundle import PARTS
 
 FORMAT = 1
 RECORD, RESULTS, PAGE = "sweep.json", "results.csv", "index.html"
@@ -46,7 +47,7 @@ def claim(folder: Path) -> dict[str, Any]:
     ]
     if not record:
         found = {path.name for path in folder.glob("*") if not path.name.startswith(DRAFT)}
-        others += sorted(found - {LOCK, PARTS, ".DS_Store"})
+        others += sorted(found - {LOCK, PARTS, *LITTER})
     if others:
         cause = f"the folder holds something else ({others[0]})"
         raise InputError(cause, "Choose a new or empty folder", Place(folder))
@@ -78,7 +79,7 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def file_hash(path: Path) -> str | None:
-    return sha256(path.read_bytes()) if path.is_file() else None
+    return content_hash(path.read_bytes()) if path.is_file() else None
 
 
 def remove(path: Path) -> None:

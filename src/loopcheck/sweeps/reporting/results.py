@@ -37,8 +37,8 @@ def solve_sweep(path: str | PathLike[str], fixed: Mapping[str, Any] | None = Non
     sweep = load_sweep(path, fixed)
     if sweep.model is None:
         raise InputError("a notebook needs a kernel for each point", "Use run_sweep", Place(path))
-    file = sweep.path.parent / sweep.subject
-    batches = (solve_batch(sweep.model, sweep.parameters(batch), file) for batch in sweep.batches())
+    file, home = sweep.path.parent / sweep.subject, sweep.path.parent
+    batches = (solve_batch(sweep.model, sweep.parameters(batch), file, home) for batch in sweep.batches())
     return tabulate(sweep, (answer for answers in batches for answer in answers))
 
 

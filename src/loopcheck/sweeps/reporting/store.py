@@ -62,7 +62,8 @@ class Store:
         self.parts, self.notes = out / PARTS, dict[str, None]()
         self.earlier = next(path for n in itertools.count(1) if not (path := out / EARLIER / str(n)).exists())
         target = sweep.target
-        inputs = fingerprint(FORMAT, code, target.main, target.bundle.digest, target.outside, sweep.fixed)
+        files = target.main, target.bundle.digest, target.outside, vars(target.opening)
+        inputs = fingerprint(FORMAT, code, files, sweep.fixed)
         self.batches = [
             (fingerprint(inputs, sweep.names, sweep.points[batch])[:32], batch) for batch in sweep.batches()
         ]
@@ -142,7 +143,7 @@ class Store:
 
     def _work(self, key: str, batch: slice) -> Work:
         sweep, target = self.sweep, self.sweep.target
-        task = Task(target.kind, target.main, sweep.parameters(batch), sweep.timeout)
+        task = Task(target.kind, target.main, sweep.parameters(batch), sweep.timeout, opening=target.opening)
         return Work(task, target.bundle, sweep.path.name, partial(self._save, key, batch))
 
     def _save(self, key: str, batch: slice, reply: Reply) -> None:

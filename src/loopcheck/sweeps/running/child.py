@@ -17,18 +17,19 @@ from typing import Any
 import psutil
 
 from loopcheck.errors import InputError
+from loopcheck.home import content_hash
 from loopcheck.interface import Model
 from loopcheck.kinds import load
 from loopcheck.notebooks.execute import execute
 from loopcheck.sweeps.running.guard import kill_descendants
 from loopcheck.sweeps.running.processes import READY
-from loopcheck.sweeps.stating.bundle import Bundle, pack, sha256
+from loopcheck.sweeps.stating.bundle import Bundle, fingerprint, pack
 from loopcheck.sweeps.stating.models import solve_batch
 from loopcheck.sweeps.stating.tasks import Answer, Reply, Task, describe
 
 PR_SET_CHILD_SUBREAPER = 36
 
-_MODELS: dict[tuple[str, str], tuple[Model, Path]] = {}
+_MODELS: dict[str, tuple[Model, Path]] = {}
 
 
 def main() -> None:
@@ -57,19 +58,19 @@ def _serve(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
 
 
 def _model(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
-    key = bundle.digest, task.main
+    key = fingerprint(bundle.digest, task.main, task.opening.reading)
     if key not in _MODELS:
         folder = Path(tempfile.mkdtemp(dir=scratch))
         bundle.unpack(folder)
-        model = load(folder / task.main)
+        model = load(folder / task.main, **task.opening.reading)
         for path in model.files:  # one named by an absolute path is read from this machine's disk
-            if sha256(path.read_bytes()) not in bundle.hashes.values():
+            if content_hash(path.read_bytes()) not in bundle.hashes.values():
                 raise InputError(f"{path} differs from the file that the sweep began with.")
         _MODELS.clear()
-        _MODELS[key] = model, folder / task.main
-    model, path = _MODELS[key]
+        _MODELS[key] = model, folder
+    model, folder = _MODELS[key]
     yield READY
-    yield from solve_batch(model, task.points, path)
+    yield from solve_batch(model, task.points, folder / task.main, folder / task.opening.home)
 
 
 def _notebook(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:

@@ -20,6 +20,7 @@ from loopcheck.sweeps.running.processes import AbandonedError
 from loopcheck.sweeps.stating.tasks import Reply, Work, describe
 
 RESUME = "Finished points are kept, and the same command resumes."
+LOST = "Its task was lost with its worker each time. It may need too much memory; --retry-failed tries again."
 SETTINGS = {
     "distributed.admin.large-graph-warning-threshold": "1GB",
     "distributed.scheduler.worker-ttl": None,  # a laptop may sleep
@@ -62,13 +63,13 @@ class Cluster:
     def perform(self, work: Iterable[Work]) -> None:
         """Run tasks, storing each reply as it arrives. Only a few are ever in flight."""
         waiting = iter(work)
-        flying: dict[Future, Work] = {}
+        flying: dict[Future, tuple[Work, int]] = {}
         done: SimpleQueue[Future] = SimpleQueue()
 
-        def submit(item: Work) -> None:
+        def submit(item: Work, attempt: int = 1) -> None:
             arguments = item.task, item.bundle, self.run, self.expected
             future = self.client.submit(worker.perform, *arguments, pure=False)
-            flying[future] = item
+            flying[future] = item, attempt
             future.add_done_callback(done.put)
 
         room, counted, staffed = 0, -1.0, time.monotonic()
@@ -85,11 +86,13 @@ class Cluster:
                     return
                 with suppress(Empty):
                     future = done.get(timeout=1)
-                    item = flying.pop(future)
+                    item, attempt = flying.pop(future)
                     if reply := self._reply(future):
                         item.store(reply)
+                    elif attempt < worker.ATTEMPTS:
+                        submit(item, attempt + 1)
                     else:
-                        submit(item)
+                        item.store(Reply([LOST] * len(item.task.points)))
                     future.release()
         finally:
             for future in flying:
@@ -147,7 +150,7 @@ class Cluster:
         return min(threads, self.jobs or threads)
 
     def _reply(self, future: Future) -> Reply | None:
-        """The reply, or None if the task went down with its worker and must be sent again."""
+        """The reply, or None if the task went down with its worker and may be sent again."""
         try:
             return future.result()
         except (KilledWorker, AbandonedError):

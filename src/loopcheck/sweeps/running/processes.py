@@ -24,6 +24,11 @@ READY = True
 IDLE_SECONDS = 10.0
 # Points run side by side, so each gets one thread; and the same one on every machine.
 DEFAULTS = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# Ctrl-C is for the client, and must not look like a failed point. Each system heeds one of these.
+APART: dict[str, Any] = {
+    "start_new_session": True,
+    "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+}
 
 
 class ChildDiedError(Exception):
@@ -52,14 +57,14 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env={**DEFAULTS, **os.environ, "PYTHONHASHSEED": "0", "TMPDIR": str(self.scratch)},
-            start_new_session=True,  # Ctrl-C is for the client, and must not look like a failed point
+            **APART,
         )
         self.guard = subprocess.Popen(
             [sys.executable, "-P", guard.__file__, str(self.process.pid), self.scratch],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,
+            **APART,
         )
         threading.Thread(target=self._read, daemon=True).start()
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from loopcheck.errors import InputError, Place
+from loopcheck.home import LITTER, content_hash
 from loopcheck.outputs.files import inside, write_file, writing
 
 MAX_BYTES = 100 * 2**20
@@ -19,13 +19,9 @@ MAX_FILES = 10_000
 PARTS = ".parts"  # the working folder of a sweep's results, which marks them as no input
 
 
-def sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
 def fingerprint(*things: Any) -> str:
     """Hash JSON values, so that 1, 1.0, true and "1" all differ."""
-    return sha256(json.dumps(things, sort_keys=True).encode())
+    return content_hash(json.dumps(things, sort_keys=True).encode())
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,7 @@ class Bundle:
 
     @cached_property
     def hashes(self) -> dict[str, str]:
-        return {name: sha256(self.files[name]) for name in sorted(self.files)}
+        return {name: content_hash(self.files[name]) for name in sorted(self.files)}
 
     @cached_property
     def digest(self) -> str:
@@ -79,6 +75,8 @@ def pack(sources: Mapping[str, Path]) -> Bundle:
 def relative_names(paths: Iterable[Path], prefix: str = "") -> dict[Path, str]:
     """Name each path from the folder that holds them all, so that they keep their layout."""
     absolute = {path: Path(os.path.normpath(path.absolute())) for path in paths}
+    if len({path.drive.lower() for path in absolute.values()}) > 1:
+        raise InputError("the sweep's files are on different drives", "Put them on one")
     root = os.path.commonpath([path.parent for path in absolute.values()])
     return {path: (prefix / full.relative_to(root)).as_posix() for path, full in absolute.items()}
 
@@ -88,7 +86,7 @@ def _files_under(source: Path) -> Iterator[Path]:
         yield source
         return
     for path in sorted(source.iterdir()):
-        if path.name.startswith(".") or path.name == "__pycache__" or (path / PARTS).is_dir():
+        if path.name.startswith(".") or path.name in {"__pycache__", *LITTER} or (path / PARTS).is_dir():
             continue
         if path.is_dir() or path.is_file():
             yield from _files_under(path)

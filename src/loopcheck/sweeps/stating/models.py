@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,23 +13,33 @@ from loopcheck.sweeps.stating.tasks import Answer, Point, describe
 RESERVED = ("status", "error")
 
 
-def solve_batch(model: Model, points: Sequence[Point], path: Path) -> Iterator[Answer]:
-    """Yield one answer for each point, whatever goes wrong with any of them."""
+def solve_batch(model: Model, points: Sequence[Point], path: Path, home: Path) -> Iterator[Answer]:
+    """Yield one answer for each point, whatever goes wrong with any. Points name files from `home`."""
+    if files := getattr(model, "file_parameters", ()):
+        points = [
+            {
+                name: os.path.normpath(home.absolute() / v)
+                if name in files and v and isinstance(v, str)
+                else v
+                for name, v in point.items()
+            }
+            for point in points
+        ]
     done, taken = 0, {*RESERVED, *model.parameters}
     try:
         for result in outcomes_at(model, points):
             yield (
-                _message(result, [*model.files, path])
+                _message(result, [*model.files, path], home)
                 if isinstance(result, Exception)
                 else _plain(result, taken)
             )
             done += 1
     except Exception as error:
         if len(points) == 1:
-            yield _message(error, [*model.files, path])
+            yield _message(error, [*model.files, path], home)
             return
         for point in points[done:]:  # the batch does not say which point was at fault
-            yield from solve_batch(model, [point], path)
+            yield from solve_batch(model, [point], path, home)
 
 
 def _plain(values: Mapping[str, Any], taken: set[str]) -> dict[str, Any]:
@@ -39,9 +50,9 @@ def _plain(values: Mapping[str, Any], taken: set[str]) -> dict[str, Any]:
     }
 
 
-def _message(error: Exception, files: Sequence[Path]) -> str:
+def _message(error: Exception, files: Sequence[Path], home: Path) -> str:
     """Name files without their folders, so that a message reads the same on every machine."""
     message = describe(error)
     for path in files:
         message = message.replace(str(path), path.name or str(path))
-    return message
+    return message.replace(f"{home.absolute()}{os.sep}", "") if home.absolute().name else message

@@ -41,9 +41,16 @@ Axis = Annotated[
 ]
 
 
+class Reading(Schema):
+    kind: str | None = None
+    encoding: str | None = None
+    dates: str | None = None
+
+
 class SweepFile(Schema):
     notebook: str | None = None
     model: str | None = None
+    read_as: Reading = Field(default_factory=Reading)
     files: Annotated[list[str], BeforeValidator(_listed)] = Field(default_factory=list)
     points: list[dict[str, Any]] | None = Field(None, min_length=1)
     grid: dict[str, Axis] | None = None

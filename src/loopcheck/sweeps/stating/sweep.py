@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -15,7 +15,7 @@ from loopcheck.home import find_notebook
 from loopcheck.inputs.documents import Document, read_document
 from loopcheck.inputs.parameters import normal_name
 from loopcheck.interface import Model
-from loopcheck.kinds import load
+from loopcheck.kinds import kind_of, load
 from loopcheck.notebooks.execute import notebook_parameters
 from loopcheck.sweeps.stating.models import RESERVED
 from loopcheck.sweeps.stating.points import Factor, factors, plain
@@ -107,7 +107,7 @@ def load_sweep(
     points = [sum(rows, ()) for rows in itertools.product(*(factor.rows for factor in crossed))]
     values, folder = itertools.chain(held.values(), itertools.chain.from_iterable(points)), Path(path).parent
     if model is not None:
-        target = model_target(subject, model, values)
+        target = model_target(subject, model, values, Path(path), file.read_as.model_dump(exclude_none=True))
     else:
         by_path = (folder / _portable(str(file.notebook))).is_file()
         home = subject.parent if by_path else folder.resolve()
@@ -117,7 +117,7 @@ def load_sweep(
     )
 
 
-def _open(document: Document[SweepFile], folder: Path) -> tuple[Path, Model | None, Iterable[str]]:
+def _open(document: Document[SweepFile], folder: Path) -> tuple[Path, Model | None, Collection[str]]:
     """Find the model or notebook, and the names that a point may set in it."""
     file = document.data
     if file.model:
@@ -125,8 +125,13 @@ def _open(document: Document[SweepFile], folder: Path) -> tuple[Path, Model | No
             raise InputError("a model's own files travel with it", "Remove `files`", document.place("files"))
         if file.model.endswith(".ipynb"):
             raise InputError("this is a notebook", "Name it under `notebook`", document.place("model"))
-        model = load(path := _existing(folder, file.model, document.place("model")))
+        path, reading = _existing(folder, file.model, document.place("model")), file.read_as
+        if reading.dates and (reading.kind or kind_of(path, reading.encoding or "utf-8")) != "recovery":
+            raise InputError("only a register has dates", "Remove `dates`", document.place("read_as"))
+        model = load(path, **reading.model_dump(exclude_none=True))
         return path, model, model.parameters
+    if file.read_as.model_fields_set:
+        raise InputError("a notebook reads its own files", "Remove `read_as`", document.place("read_as"))
     try:
         notebook = find_notebook(_portable(str(file.notebook)), folder)
     except InputError as error:
@@ -153,12 +158,13 @@ def _listed(document: Document[SweepFile], folder: Path) -> list[Path]:
     return [_existing(folder, name, document.place("files", index)) for index, name in names]
 
 
-def _spelling(written: Sequence[tuple[str, Place]], known: Iterable[str]) -> dict[str, str]:
+def _spelling(written: Sequence[tuple[str, Place]], known: Collection[str]) -> dict[str, str]:
     """Map each name as written to the model's own spelling of it."""
     own = {normal_name(name): name for name in known}
     spelt: dict[str, str] = {}
     for name, place in written:
-        if (found := own.get(normal_name(name))) is None:
+        # A model may list a parameter whole, and yet know its members, such as c[north].
+        if (found := own.get(normal_name(name), name if name in known else None)) is None:
             raise unknown_name("parameter", name, own.values(), place)
         if found in spelt.values():
             raise InputError(f"'{name}' is set twice", "Keep one", place)

@@ -10,10 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from loopcheck.home import book_root
+from loopcheck.home import book_root, content_hash
 from loopcheck.interface import Model
 from loopcheck.notebooks.execute import read_notebook
-from loopcheck.sweeps.stating.bundle import Bundle, pack, relative_names, sha256
+from loopcheck.sweeps.stating.bundle import Bundle, pack, relative_names
+from loopcheck.sweeps.stating.tasks import Opening
 
 BATCH = 20  # points in a task, unless the model says how many it likes
 _QUOTED = re.compile(r'"([^"\n]+)"|\'([^\'\n]+)\'')
@@ -25,6 +26,7 @@ class Target:
     """A bundle, the name in it of the file to run, and how many points make a task.
 
     `outside` holds the hashes of files named by absolute path, which count but cannot travel.
+    `opening` says how a model is opened from the bundle.
     """
 
     kind: str
@@ -32,14 +34,24 @@ class Target:
     bundle: Bundle
     batch: int = 1
     outside: Mapping[str, str] = field(default_factory=dict)
+    opening: Opening = field(default_factory=Opening)
 
 
-def model_target(path: Path, model: Model, values: Iterable[Any]) -> Target:
-    """Bundle the files that reading a model opened, and those that a value names."""
-    beside, outside = _by_reach(_files(values, path.parent), path.parent)
-    names = relative_names([path, *model.files, *beside])
-    bundle = pack({names[file]: file for file in (*model.files, *beside)})
-    return Target("model", names[path], bundle, getattr(model, "batch", BATCH), outside)
+def model_target(
+    path: Path, model: Model, values: Iterable[Any], sweep: Path, reading: Mapping[str, str]
+) -> Target:
+    """Bundle the files that reading a model opened, and those that a value names.
+
+    A value names a file from the model's folder, or for one of its `file_parameters` from the `sweep` file's.
+    """
+    texts = {value for value in values if isinstance(value, str)}
+    homes = [path.parent, *([sweep.parent] if getattr(model, "file_parameters", ()) else [])]
+    found = [_by_reach(_files(texts, home), home) for home in homes]
+    files = [*model.files, *(file for beside, _ in found for file in beside)]
+    names = relative_names([path, *files, homes[-1] / sweep.name])
+    opening = Opening(Path(names[homes[-1] / sweep.name]).parent.as_posix(), reading)
+    bundle, batch = pack({names[file]: file for file in files}), getattr(model, "batch", BATCH)
+    return Target("model", names[path], bundle, batch, found[0][1], opening)
 
 
 def notebook_target(notebook: Path, folder: Path, listed: Sequence[Path], values: Iterable[Any]) -> Target:
@@ -73,7 +85,7 @@ def notebook_bundle(notebook: Path, main: str, sources: Mapping[str, Path]) -> B
 def _by_reach(named: Iterable[Path], folder: Path) -> tuple[list[Path], dict[str, str]]:
     """Split files into those that can travel, and the hashes of those with an absolute path."""
     paths = sorted(named)
-    outside = {str(path): sha256(path.read_bytes()) for path in paths if path.is_absolute()}
+    outside = {str(path): content_hash(path.read_bytes()) for path in paths if path.is_absolute()}
     return [folder / path for path in paths if not path.is_absolute()], outside
 
 

@@ -20,6 +20,14 @@ LIBRARIES = ("cvxpy", "highspy", "matplotlib", "networkx", "numpy", "pandas", "s
 
 
 @dataclass(frozen=True)
+class Opening:
+    """The bundle's folder from which a point names files, and the keyword arguments of `load`."""
+
+    home: str = "."
+    reading: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Task:
     """Some points of a model, or one point of a notebook. `main` is its name in the bundle."""
 
@@ -28,6 +36,7 @@ class Task:
     points: Sequence[Point]
     timeout: float | None = None
     env: Mapping[str, str] = field(default_factory=dict)
+    opening: Opening = field(default_factory=Opening)
 
 
 @dataclass(frozen=True)
