@@ -6,11 +6,11 @@ dependencies:
   - python>=3.11,<3.14
   - click>=8.2
   - cloudpickle>=3
-  - cvxpy>=1.7
+  - cvxpy>=1.9
   - dask-core>=2025.1
   - distributed>=2025.1
   - filelock>=3.16
-  - highspy>=1.11
+  - highspy>=1.14
   - ipykernel>=6.29
   - jinja2>=3.1
   - jupyter-book>=1.0.4,<2
