@@ -9,16 +9,24 @@ claims:
     rests_on:
       register.yml: sha256:c7ee938118f7
       table-1.csv: sha256:66f36aa52cf1
+    evidence: computed
+    basis: illustration
     why: The scheme works as described. This tests its bookkeeping on made-up records, and says nothing of how
       farmers behave.
   - id: pesticide-density
     where: Table 1
     says: The fourth column is each area's population density.
-    printed: 0.434329395 for area A, and 11 more
-    computed: 0 of 12 equal people per km²; 12 equal km² per 1000 people
+    table: {file: published/table-1.csv, columns: {density: population/km2}}
+    repair:
+      table: {file: published/table-1.csv, columns: {density: 1000*km2/population}}
+      change: the column is read as km² for each thousand people
+    printed: "12 cells of density"
+    computed: as printed, 0 of 12 agree; density in row 2 is 2302.4, not 0.434329395; and 11 more; after the change, 12 of 12 agree
     verdict: reproduced-with-changes
     rests_on:
       table-1.csv: sha256:66f36aa52cf1
+    evidence: computed
+    basis: published
     why: Every printed digit follows once the column is read as km² for each thousand people, the inverse of a
       density.
   - id: pesticide-collection
@@ -30,6 +38,8 @@ claims:
     rests_on:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
+    evidence: computed
+    basis: published
     why: Each area appears once in the top of Table 2, with exactly its amount in Table 1.
   - id: pesticide-sites-listed
     where: Section 3.2 and Table 2
@@ -40,6 +50,8 @@ claims:
     rests_on:
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
+    evidence: computed
+    basis: published
     why: The two lists agree, tier by tier.
   - id: pesticide-existing-landfill
     where: Section 3.2
@@ -50,6 +62,8 @@ claims:
     rests_on:
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
+    evidence: computed
+    basis: published
     why: Table 2 agrees. The model has no variable for opening a landfill, so we treat this site as an input.
   - id: pesticide-processing-total
     where: Table 2 and equation 16
@@ -59,6 +73,8 @@ claims:
     verdict: not-checkable
     rests_on:
       table-2.csv: sha256:2645b3990ad9
+    evidence: computed
+    basis: published
     why: The listed flows fall short. The paper lists only some flows, and those it leaves out could make up 
       the difference.
   - id: pesticide-output-total
@@ -70,6 +86,8 @@ claims:
     rests_on:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
+    evidence: computed
+    basis: published
     why: More is sold or buried than was ever collected, which equation 16 forbids. Unlisted flows could only 
       widen the gap.
   - id: pesticide-senders
@@ -82,6 +100,8 @@ claims:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
+    evidence: computed
+    basis: published
     why: Read as senders, most letters name places with no centre of the tier before. Read as origins, each 
       names an area that produces less than the flow.
   - id: pesticide-factor-count
@@ -92,6 +112,8 @@ claims:
     verdict: reproduced
     rests_on:
       factors.yml: sha256:6727b876353c
+    evidence: computed
+    basis: published
     why: The counts agree, so no listed factor lacks a weight.
   - id: pesticide-eigenvalue
     where: Equation 1
@@ -101,6 +123,8 @@ claims:
     verdict: reproduced
     rests_on:
       factors.yml: sha256:6727b876353c
+    evidence: computed
+    basis: illustration
     why: This is exact whenever $w$ is the leading eigenvector.
   - id: pesticide-weighted-columns
     where: Equation 2
@@ -110,6 +134,8 @@ claims:
     verdict: reproduced-with-changes
     rests_on:
       factors.yml: sha256:6727b876353c
+    evidence: computed
+    basis: illustration
     why: That needs each factor to have a driver in every cluster that its own cluster depends on. Otherwise 
       the column must be rescaled afterwards, a standard step that the equation leaves out.
   - id: pesticide-limit
@@ -120,6 +146,8 @@ claims:
     verdict: reproduced
     rests_on:
       factors.yml: sha256:6727b876353c
+    evidence: computed
+    basis: illustration
     why: This holds for a well-connected network such as ours. A pure cycle or a hierarchy would need another 
       kind of limit.
   - id: pesticide-weights-sum
@@ -130,6 +158,8 @@ claims:
     verdict: inconsistent
     rests_on:
       factors.yml: sha256:6727b876353c
+    evidence: computed
+    basis: published
     why: Such a column sums to 1, whatever the judgments. Either some entries are misprinted, or the network 
       had further nodes that took the rest.
   - id: pesticide-large-factors
@@ -141,6 +171,8 @@ claims:
     verdict: not-checkable
     rests_on:
       factors.yml: sha256:6727b876353c
+    evidence: computed
+    basis: published
     why: The text does not give the order of $R$; Figure 5, which we could not see, may. In the order of the 
       text, the four smallest weights all belong to factors called large, and the largest does not.
   - id: pesticide-weights
@@ -151,6 +183,8 @@ claims:
     verdict: not-checkable
     rests_on:
       factors.yml: sha256:6727b876353c
+    evidence: computed
+    basis: illustration
     why: No judgment is published. Ours are assumed, so the difference shows nothing about the paper's.
   - id: pesticide-gravity
     where: Equations 5 to 7
@@ -163,6 +197,8 @@ claims:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
+    evidence: computed
+    basis: illustration
     why: The printed distance has $x_0, y_0$ and no $i$, so it cancels and leaves a plain weighted mean. With 
       $x_i, y_i$ in their place, the equations hold at the true optimum.
   - id: pesticide-marginal-cost
@@ -173,6 +209,8 @@ claims:
     verdict: reproduced-with-changes
     rests_on:
       equations.yml: sha256:18977c181d59
+    evidence: computed
+    basis: published
     why: It is the derivative of $u\sqrt{s}$. Swapping the two letters in $Z_c$ mends it, and gives the 
       economies of scale that the method is about.
   - id: pesticide-heuristic
@@ -185,6 +223,8 @@ claims:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
+    evidence: computed
+    basis: illustration
     why: One case is enough to show it, and trying every assignment finds the optimum to compare with.
   - id: pesticide-two-stage
     where: Equation 9
@@ -196,6 +236,8 @@ claims:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
+    evidence: computed
+    basis: illustration
     why: No constraint is printed, and a closed depot's flows cost nothing. Once all waste must pass through 
       open depots, the product with $Y_j$ changes nothing and a linear model gives the same optimum.
   - id: pesticide-objective
@@ -206,6 +248,8 @@ claims:
     verdict: reproduced-with-changes
     rests_on:
       equations.yml: sha256:18977c181d59
+    evidence: computed
+    basis: published
     why: Equation 15 still contains the nuisance, which must go if it is to be a cost. It also drops the cost 
       of collection, a constant that changes no plan.
   - id: pesticide-linear
@@ -219,6 +263,8 @@ claims:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
+    evidence: computed
+    basis: illustration
     why: The nuisance multiplies a flow by an open-or-shut variable. If a shut site can receive nothing, the 
       product equals the flow and the model is linear.
   - id: pesticide-constraints
@@ -231,6 +277,8 @@ claims:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
+    evidence: computed
+    basis: illustration
     why: They limit only totals over the network, so one site's capacity can be used at another. Whatever the 
       inputs, no constraint mentions $Y_d$, so a redistribution centre that costs anything is never built.
   - id: pesticide-no-optimum
@@ -243,6 +291,8 @@ claims:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
+    evidence: computed
+    basis: illustration
     why: Large cases can be too hard. But with twelve areas, branch and bound finishes, and its bound proves that no 
       plan is cheaper.
   - id: pesticide-recycling-sites
@@ -255,6 +305,8 @@ claims:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
+    evidence: computed
+    basis: illustration
     why: The distances, candidate sites, costs and capacities are not published. Our sites come from assumed 
       ones.
   - id: pesticide-processing-sites
@@ -267,6 +319,8 @@ claims:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
+    evidence: computed
+    basis: illustration
     why: Besides distances, costs and capacities, this needs the nuisance terms and their cap. None is 
       published.
   - id: pesticide-redistribution-site
@@ -279,4 +333,6 @@ claims:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
+    evidence: computed
+    basis: illustration
     why: It depends on where the processing centres are, and on distances and costs that are not published.

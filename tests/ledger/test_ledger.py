@@ -2,7 +2,9 @@ import pytest
 
 from loopcheck import ledger
 from loopcheck.errors import SolveError
-from loopcheck.ledger.claims import accept, check, read_ledger
+from loopcheck.ledger.accepting import accept
+from loopcheck.ledger.claims import Ledger, read_ledger
+from loopcheck.ledger.stating.paper import Paper
 
 
 @pytest.mark.parametrize(
@@ -18,6 +20,16 @@ from loopcheck.ledger.claims import accept, check, read_ledger
 )
 def test_tolerance_is_half_the_last_digit(printed, computed, error, expected):
     assert ledger.agrees(printed, computed, error) is expected
+
+
+def test_a_float_is_printed_as_python_prints_it():
+    assert ledger.agrees(0.67, 2 / 3)
+    assert not ledger.agrees(0.66, 2 / 3)
+    assert not ledger.agrees("0.67", float("nan"))
+
+
+def check(claims, study, folder):
+    return Ledger(Paper(folder), claims, study).check()
 
 
 @pytest.fixture
@@ -37,7 +49,7 @@ def paper(tmp_path):
         printed = (tmp_path / "published" / "rate.txt").read_text()[:4]
         return ledger.Finding(printed, f"{2 / below:.4f}", ledger.holds(ledger.agrees(printed, 2 / below)))
 
-    accept(check(claims, 3, tmp_path), tmp_path)
+    accept(check(claims, 3, tmp_path), tmp_path, whole=True)
     return claims
 
 

@@ -26,7 +26,3 @@ propositions:
     stable: [1, 1]
     saddles: [[0, 1], [1, 0]]
     unstable: [[0, 0]]
-
-subsidised:  # section 6
-  positive: [pi_e + pi_mj + gamma*pi_m - C_m + d + S_y, pi_r + pi_fj + theta*pi_f - C_r + S_y]
-  stable: [1, 1]

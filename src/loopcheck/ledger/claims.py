@@ -1,51 +1,31 @@
-"""Compute a paper's claims and compare them with its `claims.yml`, in both directions."""
+"""Compute a paper's claims, stated as data or as functions, and compare them with its `claims.yml`."""
 
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ruamel.yaml import YAML
-
 from loopcheck.errors import InputError, LoopcheckError
-from loopcheck.inputs.documents import Schema, read_document
-from loopcheck.ledger.verdicts import Finding, Verdict
+from loopcheck.ledger.judging import Claim
+from loopcheck.ledger.stating.paper import Paper
+from loopcheck.ledger.stating.schema import FILE, RECORDED, Cause, Entry, read_claims
+from loopcheck.ledger.verdicts import ADVERSE, Finding, Verdict
+from loopcheck.progress import tell
+
+__all__ = ["ClaimSet", "Entry", "Ledger", "Outcome", "read_causes", "read_ledger"]
 
 F = TypeVar("F", bound=Callable[[Any], Finding])
-FIELDS = ("printed", "computed", "verdict")
-
-
-class Entry(Schema):
-    """One claim as the ledger expects it. `rests_on` maps files in `published/` to their digests."""
-
-    id: str
-    where: str
-    says: str
-    why: str
-    printed: str = ""
-    computed: str = ""
-    verdict: Verdict | None = None
-    rests_on: Mapping[str, str] = {}
-
-    def differences(self, found: Mapping[str, Any]) -> list[str]:
-        """List how the printed value, computed value and verdict in `found` differ from this entry."""
-        return [
-            f"{name} is '{found[name]}' but the ledger has '{getattr(self, name)}'"
-            for name in FIELDS
-            if found[name] != getattr(self, name)
-        ]
-
-
-class _Ledger(Schema):
-    claims: list[Entry]
+_PUBLISHED = "published/"  # `rests_on` leaves this out of a file's name
 
 
 @dataclass(frozen=True)
 class ClaimSet:
-    """The functions that compute one paper's claims from its study."""
+    """The functions that compute, from a paper's study, the claims that its `claims.yml` cannot state."""
 
     functions: dict[str, Callable[[Any], Finding]] = field(default_factory=dict)
     files: dict[str, tuple[str, ...]] = field(default_factory=dict)
@@ -72,40 +52,99 @@ class Outcome:
     finding: Finding | None
     digests: dict[str, str]
     problems: tuple[str, ...]
+    cause: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """Return the claim as `loopcheck check --json` lists it."""
-        found = {name: getattr(self.finding, name, None) for name in FIELDS}
-        return {"id": self.id, "paper": self.paper, "where": self.where, **found, "problems": self.problems}
+        found = {name: getattr(self.finding, name, None) for name in (*RECORDED, "counterexample")}
+        said = {name: getattr(self.finding, name, ()) for name in ("notes", "hints")}
+        head = {"id": self.id, "paper": self.paper, "where": self.where}
+        return {**head, **found, "cause": self.cause, **said, "problems": self.problems}
 
 
 def read_ledger(folder: Path) -> dict[str, Entry]:
-    """Read the `claims.yml` in a paper's data folder."""
-    document = read_document(folder / "claims.yml", _Ledger)
-    entries: dict[str, Entry] = {}
-    for position, entry in enumerate(document.data.claims):
-        if entries.setdefault(entry.id, entry) is not entry:
-            raise InputError(
-                f"the claim {entry.id} is repeated", "Keep one", document.place("claims", position)
-            )
-    return entries
+    """Read the claims in a paper's folder."""
+    return {entry.id: entry for entry in read_claims(folder).data.claims}
 
 
-def _digest(file: Path) -> str:
-    content = file.read_bytes().replace(b"\r\n", b"\n") if file.exists() else b""
+def read_causes(folder: Path) -> dict[str, Cause]:
+    """Read the causes that a paper's claims name."""
+    return {cause.id: cause for cause in read_claims(folder).data.causes}
+
+
+def _digest(path: Path) -> str:
+    files = sorted(path.glob("*.*")) if path.is_dir() else [path]
+    content = b"".join(file.read_bytes() for file in files if file.is_file()).replace(b"\r\n", b"\n")
     return f"sha256:{hashlib.sha256(content).hexdigest()[:12]}"
 
 
-def _recompute(entry: Entry, claims: ClaimSet, study: Any, folder: Path) -> Outcome:
-    digests = {name: _digest(folder / "published" / name) for name in claims.files.get(entry.id, ())}
-    moved = sorted({name for name, _ in digests.items() ^ entry.rests_on.items()})
-    problems = [f"published/{name} is not the file that the ledger rests on" for name in moved]
-    finding = None
-    if entry.id not in claims.functions:
-        problems.append("no function computes it")
-    else:
+@dataclass(frozen=True)
+class Ledger:
+    """A paper's claims. One with no check is computed from the `study` by its function in `code`."""
+
+    paper: Paper
+    code: ClaimSet = field(default_factory=ClaimSet)
+    study: Any = None
+    _found: dict[str, Finding] = field(default_factory=dict)
+
+    @cached_property
+    def _claims(self) -> dict[str, Claim]:
+        return {name: Claim(self.paper, entry) for name, entry in self.paper.entries.items()}
+
+    def files(self, name: str) -> list[Path]:
+        """List the files that a claim rests on."""
+        if name in self.code.functions:
+            return [self.paper.folder / _PUBLISHED / each for each in self.code.files[name]]
+        return self._claims[name].files
+
+    def verify(self) -> list[Path]:
+        """Raise for any mistake in the folder, before any claim is judged. Return the files read."""
+        files = [file for name in self._claims for file in self.files(name)]
+        _ = self.paper.assumed, self.paper.notation
+        for name, claim in self._claims.items():
+            tell(f"Reading {name}")
+            claim.verify()
+        return [self.paper.folder / FILE, *files]
+
+    def _own_finding(self, name: str) -> Finding:
+        if name not in self._found:
+            function, entry = self.code.functions.get(name), self.paper.entries[name]
+            if function and entry.kinds:
+                raise InputError("it has both a check and a function", "Keep one")
+            found = function(self.study) if function else self._claims[name].finding()
+            declared = entry.basis == "illustration" or (entry.basis and found.basis == "published")
+            self._found[name] = replace(found, basis=str(entry.basis)) if declared else found
+        return self._found[name]
+
+    def finding(self, name: str) -> Finding:
+        """Compute a claim. If it fails where the claim that it `contradicts` holds, it is inconsistent."""
+        found, rival = self._own_finding(name), self.paper.entries[name].contradicts
+        if (
+            rival
+            and found.verdict == Verdict.NOT_REPRODUCED
+            and self._own_finding(rival).verdict == Verdict.REPRODUCED
+        ):
+            note = f"The paper also says the opposite, in {rival}, and that holds."
+            return replace(found, verdict=Verdict.INCONSISTENT, notes=(*found.notes, note))
+        return found
+
+    def _outcome(self, entry: Entry) -> Outcome:
+        folder, finding, digests, problems = self.paper.folder, None, {}, []
         try:
-            finding = claims.functions[entry.id](study)
+            if not entry.kinds and entry.id not in self.code.functions:
+                return Outcome(entry.id, folder.name, entry.where, None, {}, ("no function computes it",))
+            names = {Path(os.path.relpath(file, folder)).as_posix(): file for file in self.files(entry.id)}
+            short = {name.removeprefix(_PUBLISHED): name for name in names}
+            digests = {key: _digest(names[name]) for key, name in short.items()}
+            moved = (
+                {key for key, _ in digests.items() ^ entry.rests_on.items()}
+                if entry.rests_on is not None
+                else ()
+            )
+            problems += [
+                f"{short.get(key, key)} is not the file that the ledger rests on" for key in sorted(moved)
+            ]
+            finding = self.finding(entry.id)
             problems += entry.differences(vars(finding))
         except (
             LoopcheckError,
@@ -114,33 +153,24 @@ def _recompute(entry: Entry, claims: ClaimSet, study: Any, folder: Path) -> Outc
             ValueError,
         ) as error:  # edited data can cause any
             problems.append(f"it could not be computed: {error}")
-    return Outcome(entry.id, folder.name, entry.where, finding, digests, tuple(problems))
+        verdict = finding.verdict if finding else None
+        cause = (
+            (entry.cause or entry.id)
+            if verdict in ADVERSE
+            else entry.cause
+            if verdict == Verdict.WITH_CHANGES
+            else None
+        )
+        return Outcome(entry.id, folder.resolve().name, entry.where, finding, digests, tuple(problems), cause)
 
-
-def check(claims: ClaimSet, study: Any, folder: Path) -> list[Outcome]:
-    """Recompute every claim of the paper whose data are in `folder`."""
-    entries = read_ledger(folder)
-    unlisted = [name for name in claims.functions if name not in entries]
-    return [
-        *(_recompute(entry, claims, study, folder) for entry in entries.values()),
-        *(Outcome(name, folder.name, "", None, {}, ("it is not in claims.yml",)) for name in unlisted),
-    ]
-
-
-def accept(outcomes: Iterable[Outcome], folder: Path) -> None:
-    """Write what was computed into `claims.yml`, keeping its prose and comments."""
-    yaml = YAML()
-    yaml.width = 110
-    yaml.indent(sequence=4, offset=2)
-    content = yaml.load(folder / "claims.yml")
-    listed = {entry["id"]: entry for entry in content["claims"]}
-    for outcome in outcomes:
-        if outcome.finding and outcome.problems:
-            values = {name: str(getattr(outcome.finding, name)) for name in FIELDS}
-            for name, value in (values | {"rests_on": outcome.digests}).items():
-                entry = listed[outcome.id]
-                if name in entry:
-                    entry[name] = value
-                else:
-                    entry.insert(list(entry).index("why"), name, value)
-    yaml.dump(content, folder / "claims.yml")
+    def check(self) -> list[Outcome]:
+        """Recompute every claim."""
+        entries, outcomes = self.paper.entries, []
+        for count, entry in enumerate(entries.values(), 1):
+            tell(f"Claim {count} of {len(entries)}: {entry.id}")
+            outcomes.append(self._outcome(entry))
+        unlisted = [name for name in self.code.functions if name not in entries]
+        return outcomes + [
+            Outcome(name, self.paper.folder.name, "", None, {}, ("it is not in claims.yml",))
+            for name in unlisted
+        ]

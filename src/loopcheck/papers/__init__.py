@@ -3,10 +3,12 @@
 import importlib
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from loopcheck.errors import InputError, Place
 from loopcheck.home import book_root
-from loopcheck.ledger.claims import Outcome, check
+from loopcheck.ledger.claims import Ledger
+from loopcheck.ledger.stating.paper import Paper
 
 
 def data_folder(paper: str) -> Path:
@@ -27,7 +29,7 @@ def paper_module(paper: str) -> ModuleType:
     return importlib.import_module(f"{__name__}.{paper}")
 
 
-def check_paper(paper: str) -> list[Outcome]:
-    """Recompute a paper's claims from its default study."""
-    module = paper_module(paper)
-    return check(module.CLAIMS, module.Study(), data_folder(paper))
+def ledger_of(study: Any) -> Ledger:
+    """Return a paper's claims under the inputs of a study, whose `adapt` gives them to each named model."""
+    paper = Paper(data_folder(study.paper), adapt=getattr(study, "adapt", Paper.adapt))
+    return Ledger(paper, paper_module(study.paper).CLAIMS, study)

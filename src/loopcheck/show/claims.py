@@ -5,10 +5,11 @@ from typing import Any
 
 from loopcheck.errors import LoopcheckError, unknown_name
 from loopcheck.ledger import Finding
-from loopcheck.ledger.claims import FIELDS, Entry, read_ledger
+from loopcheck.ledger.solving.ranges import point_text
+from loopcheck.ledger.stating.schema import FIELDS, Entry
 from loopcheck.notebooks.html import badge, markdown_html, table_html
 from loopcheck.notebooks.recording import CLAIMS, hand_back
-from loopcheck.papers import data_folder, paper_module
+from loopcheck.papers import ledger_of
 from loopcheck.show.emit import emit
 
 
@@ -30,6 +31,9 @@ def _evidence(entry: Entry, finding: Finding) -> str:
     if entry.differences(vars(finding)):
         reason = f"This run's inputs are not the ledger's, where the verdict is *{entry.verdict}*."
     parts = [f'<div class="lc-sides">{sides}</div>', markdown_html(reason)]
+    parts += [f"<p><small>{escape(note)}</small></p>" for note in finding.notes[:1]]
+    if finding.counterexample and finding.evidence != "computed":
+        parts.append(f"<p><small>It fails at {escape(point_text(finding.counterexample))}.</small></p>")
     if finding.detail is not None:
         parts.append(
             f"<details><summary>The values behind it</summary>{table_html(finding.detail)}</details>"
@@ -39,13 +43,15 @@ def _evidence(entry: Entry, finding: Finding) -> str:
 
 def claims(study: Any, *names: str) -> None:
     """Compute the named claims from this notebook's `study`, show them, and hand them back to the build."""
-    entries, functions = read_ledger(data_folder(study.paper)), paper_module(study.paper).CLAIMS.functions
-    cards = []
+    ledger = vars(study).get("_ledger") or vars(study).setdefault(
+        "_ledger", ledger_of(study)
+    )  # one for all cells
+    entries, cards = ledger.paper.entries, []
     for name in names:
-        if name not in entries or name not in functions:
-            raise unknown_name("claim", name, entries.keys() & functions.keys())
+        if name not in entries:
+            raise unknown_name("claim", name, entries)
         try:
-            finding = functions[name](study)
+            finding = ledger.finding(name)
         except LoopcheckError as error:  # other inputs may have no answer; the book's own build then fails
             hand_back(CLAIMS, {name: dict.fromkeys(FIELDS, f"not computed: {error}")})
             cards.append(

@@ -7,8 +7,9 @@ import pytest
 from loopcheck import games
 from loopcheck.errors import InputError
 from loopcheck.inputs.documents import peek
-from loopcheck.papers import data_folder
-from loopcheck.papers.agri_waste import CLAIMS, Study, signs
+from loopcheck.ledger.stating.paper import Paper
+from loopcheck.papers import data_folder, ledger_of
+from loopcheck.papers.agri_waste import Study, signs
 
 
 @pytest.mark.parametrize(
@@ -59,9 +60,16 @@ def test_the_table_of_cases_agrees_with_each_simulation(study):
     ],
 )
 def test_verdicts_follow_the_inputs(study, claim, inputs, verdict):
-    compute = CLAIMS.functions[f"agri-{claim}"]
-    assert compute(study).verdict != verdict
-    assert compute(Study(**inputs)).verdict == verdict
+    assert ledger_of(study).finding(f"agri-{claim}").verdict != verdict
+    assert ledger_of(Study(**inputs)).finding(f"agri-{claim}").verdict == verdict
+
+
+def test_the_claims_name_the_games_that_the_study_plays(study):
+    plain, adapted = Paper(data_folder("agri_waste")).models, ledger_of(study).paper.models
+    for name in plain:
+        assert plain[name].solver.model.game.advantages == adapted[name].solver.model.game.advantages
+    for name in (f"simulation_{number}" for number in study.published.values):
+        assert plain[name].solver.model.game.values() == adapted[name].solver.model.game.values()
 
 
 def test_the_sweeps_solve_the_published_game(study):

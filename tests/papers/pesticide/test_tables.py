@@ -51,7 +51,6 @@ def test_neither_reading_of_the_letters_works(printed):
     ("claim", "file", "old", "new", "verdict"),
     [
         ("collection", "table-2.csv", "714.05", "714.06", "inconsistent"),
-        ("density", "table-1.csv", "0.434329395", "0.434329396", "not-reproduced"),
         ("processing-total", "table-2.csv", "1133.57", "2311.57", "reproduced"),
         ("processing-total", "table-2.csv", "1133.57", "3133.57", "inconsistent"),
         ("output-total", "table-2.csv", "3063.18\nredistribution,I,C,1446.09", "1.00", "reproduced"),

@@ -5,14 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from loopcheck.ledger.claims import check
-from loopcheck.papers import data_folder
-from loopcheck.papers.subsidy import CLAIMS, robustness, spending
-from loopcheck.papers.subsidy.claims.policies import NAMES
+from loopcheck.papers import data_folder, ledger_of
+from loopcheck.papers.subsidy import robustness, spending
+from loopcheck.papers.subsidy.grids import NOISE, RATES, line
 from loopcheck.papers.subsidy.names import FIGURE_4
-from loopcheck.papers.subsidy.published import Ranking, Trend
 from loopcheck.papers.subsidy.showing import explorer, figures
-from loopcheck.papers.subsidy.statements import RATES, evidence, line
 from loopcheck.sweeps.stating.sweep import load_sweep
 
 
@@ -32,48 +29,30 @@ def sweep_points(name):
 
 
 def test_the_ledger_is_current(study):
-    outcomes = check(CLAIMS, study, data_folder("subsidy"))
+    outcomes = ledger_of(study).check()
     assert {outcome.id: outcome.problems for outcome in outcomes if outcome.problems} == {}
 
 
-def test_every_typed_statement_is_a_claim(study):
-    stated = study.published.statements
-    assert sorted(NAMES) == sorted([*stated.trends, *stated.rankings])
-
-
-@pytest.mark.parametrize(
-    ("values", "holds"), [([0, 1, 2], True), ([0, 1, 1], True), ([1, 1, 1], False), ([0, 2, 1], False)]
-)
-def test_a_trend_must_move_and_never_turn_back(values, holds):
-    grid = pd.DataFrame({"beta_m": 0, "beta_d": 0, "theta": [0, 1, 2], "e": values})
-    assert evidence([Trend(raising=["theta"], rises=["e"])], grid)["holds"].item() == holds
-
-
-@pytest.mark.parametrize(
-    ("rival", "or_equal", "holds"), [(1, False, True), (2, False, False), (2, True, True), (3, True, False)]
-)
-def test_a_ranking_is_strict_unless_it_says_otherwise(rival, or_equal, holds):
-    grid = pd.DataFrame({"beta_m": 0, "beta_d": [0, 0, 1], "theta": [0, 1, 0], "e": [0, 2, rival]})
-    ranking = Ranking(first="theta", than=["beta_d"], more=["e"], or_equal=or_equal)
-    assert evidence([ranking], grid)["holds"].item() == holds
+def steps(grid, subsidy, outcome):
+    """Return the change in an outcome over each step of one subsidy, the others held still."""
+    lines = grid.pivot(index=[name for name in RATES if name != subsidy], columns=subsidy, values=outcome)
+    return np.diff(lines.dropna().to_numpy(), axis=1)
 
 
 @pytest.mark.parametrize("assumed", [False, True])
-def test_the_directions_are_the_same_with_either_cost(study, assumed):
-    trends = [
-        Trend(raising=["beta_m", "beta_d"], rises=["q_ms_r", "q_md", "recycling_rate"], falls=["q_ms_n"]),
-        Trend(raising=["beta_m", "beta_d"], rises=figures.PROFITS),
-        Trend(raising=["theta"], rises=["q_ms_n", "retailer_profit"]),
-        Trend(raising=["theta"], falls=["q_ms_r", "q_md", "recycling_rate"]),
-    ]
-    for name in ("alone", "together"):
-        rows = evidence(trends, study.grid(name, assumed=assumed))
-        assert rows[["level", "against"]].to_numpy().sum() == 0
+@pytest.mark.parametrize("name", ["alone", "together"])
+def test_the_directions_are_the_same_with_either_cost(study, name, assumed):
+    grid, recycling = study.grid(name, assumed=assumed), ["q_ms_r", "q_md", "recycling_rate"]
+    either = ([*recycling, *figures.PROFITS], ["q_ms_n"])
+    ways = {"beta_m": either, "beta_d": either, "theta": (["q_ms_n", "retailer_profit"], recycling)}
+    for subsidy, (up, down) in ways.items():
+        assert all((steps(grid, subsidy, outcome) > NOISE).all() for outcome in up)
+        assert all((steps(grid, subsidy, outcome) < -NOISE).all() for outcome in down)
 
 
 def test_the_recycling_subsidies_lower_abatement_where_it_is_interior(study):
-    trend = Trend(raising=["beta_m", "beta_d"], falls=["e"])
-    assert evidence([trend], study.grid("together", assumed=True))["holds"].all()
+    for subsidy in ("beta_m", "beta_d"):
+        assert (steps(study.grid("together", assumed=True), subsidy, "e") < -NOISE).all()
 
 
 def test_profit_has_no_peak(study):

@@ -35,11 +35,6 @@ class Stability(Schema):
     corners: list[Corner]
     subsidised_equilibria: list[Corner]
     propositions: dict[int, Statement]
-    subsidised: Statement
-
-
-class _Equations(Schema):
-    equations: dict[str, dict[str, str | list[str]]]
 
 
 @dataclass(frozen=True)
@@ -58,17 +53,10 @@ class Published:
         return {"players": content["players"], "payoffs": content["payoffs"]}
 
     @cached_property
-    def equations(self) -> dict[str, list[tuple[str, str]]]:
-        """For each equation, the name and right-hand side of everything that it states."""
-        found = read_document(self.folder / "equations.yml", _Equations).data.equations
-        return {
-            number: [
-                (name, form)
-                for name, forms in sides.items()
-                for form in ([forms] if isinstance(forms, str) else forms)
-            ]
-            for number, sides in found.items()
-        }
+    def mixed_point(self) -> dict[str, str]:
+        """The two shares of the mixed equilibrium."""
+        typed = peek(self.folder / "equations.yml")
+        return {name: typed[name] for name in ("x_star", "y_star")}
 
     @cached_property
     def stability(self) -> Stability:

@@ -50,12 +50,6 @@ def must_be_negative(statement: Statement) -> list[sympy.Expr]:
     return [*map(parse_formula, statement.negative), *(-parse_formula(text) for text in statement.positive)]
 
 
-def proves(statement: Statement, game: games.Game) -> bool:
-    """Say whether a printed condition is exactly that its corner's eigenvalues are negative."""
-    printed, derived = must_be_negative(statement), eigenvalues(game)[statement.stable]
-    return set(map(sympy.expand, printed)) == set(map(sympy.expand, derived))
-
-
 def meets(statement: Statement, game: games.Game) -> bool:
     """Say whether a game's parameters meet a printed condition."""
     return all(value(formula, game) < 0 for formula in must_be_negative(statement))
@@ -86,11 +80,6 @@ class Signs:
     def where(self, kinds: dict[Corner, str]) -> pd.DataFrame:
         """Return the cases in which these corners are of these kinds."""
         return self.cases[(self.cases[list(map(str, kinds))] == list(kinds.values())).all(axis=1)]
-
-    def rivals(self, stable: Corner) -> list[Corner]:
-        """List the corners that can be stable together with this one."""
-        others = (corner for corner in CORNERS if corner != stable)
-        return [corner for corner in others if len(self.where({stable: "stable", corner: "stable"}))]
 
     def also_needed(self, stable: Corner, labels: dict[Corner, str]) -> list[str] | None:
         """List the signs that `labels` need beyond the corner's being stable; None if they never hold."""

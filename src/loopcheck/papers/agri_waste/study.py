@@ -1,7 +1,7 @@
 """The paper's game, with the inputs that it leaves to us."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -70,7 +70,7 @@ class Study:
 
     @cached_property
     def derived(self) -> dict[int, dict[str, sympy.Expr]]:
-        """The equations that follow from each table, under the paper's names."""
+        """The mixed equilibrium of each table."""
         return {number: derive(game) for number, game in self.tables.items()}
 
     @cached_property
@@ -93,6 +93,11 @@ class Study:
             remedy = f"Choose from {', '.join(map(str, self._simulations))}"
             raise InputError(f"there is no simulation '{simulation}'", remedy, Place(key="simulation"))
         return self._simulations[simulation]
+
+    def adapt(self, name: str, model: Any) -> Any:
+        """Give a model of `claims.yml`, such as `table_2` or `simulation_1`, this study's inputs."""
+        kind, number = name.split("_")
+        return replace(model, game=self.tables[int(number)] if kind == "table" else self.game(int(number)))
 
     def phase_game(self, figure: int) -> games.Game:
         """Return the game that we draw for one of Figures 3 to 7."""

@@ -1,14 +1,10 @@
 """What can be learnt from the printed Table 3 alone, with no solver."""
 
-from collections.abc import Callable, Mapping
-
 import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares
 
 from loopcheck.ledger import rounding
-
-Formula = Callable[[pd.DataFrame], pd.Series]
 
 FLOWS = ("q_ms_n", "q_ms_r", "q_md")
 LINKS = 2  # of each kind, for each manufacturer
@@ -43,12 +39,6 @@ def offsets(table: pd.DataFrame) -> pd.DataFrame:
 def recycling_rate(table: pd.DataFrame) -> pd.Series:
     """Return returns over sales."""
     return table["q_md"] / (table["q_ms_n"] + table["q_ms_r"])
-
-
-def own_emissions(table: pd.DataFrame, values: Mapping[str, float]) -> pd.Series:
-    """Return one manufacturer's emissions by section 4.2.1, if it makes just what it ships."""
-    made = LINKS * (table["q_ms_n"] + values["r"] * values["sigma_h"] * table["q_md"])
-    return (values["e_m"] - table["e"]) * made
 
 
 def common_step(table: pd.DataFrame, sigma_h: float) -> tuple[np.ndarray, pd.Series]:

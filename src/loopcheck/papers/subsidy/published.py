@@ -1,6 +1,6 @@
 """What the paper prints, read from `data/subsidy/published`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -23,37 +23,9 @@ class Experiments(Schema):
     together: dict[str, list[int]]
 
 
-class Trend(Schema):
-    """As each subsidy in `raising` goes up, these outcomes rise and those fall."""
-
-    raising: list[str]
-    rises: Sequence[str] = ()
-    falls: Sequence[str] = ()
-    grid: Grid = "alone"
-    low: float = 0
-    high: float = float("inf")
-    betas_below: float = float("inf")
-
-
-class Ranking(Schema):
-    """The subsidy `first` gives more of these outcomes, and less of those, than each one in `than`."""
-
-    first: str
-    than: list[str]
-    more: Sequence[str] = ()
-    less: Sequence[str] = ()
-    or_equal: bool = False
-    grid: Grid = "alone"
-    low: float = 0
-    high: float = float("inf")
-
-
 class Statements(Schema):
-    """What the text says that the subsidies do, by claim."""
+    """How the text ranks the rows of Table 3."""
 
-    trends: dict[str, list[Trend]]
-    rankings: dict[str, list[Ranking]]
-    slows_above: int
     table_order: dict[str, list[str]]
 
 
@@ -92,7 +64,7 @@ class Published:
 
     @cached_property
     def statements(self) -> Statements:
-        """The trends and rankings."""
+        """What the text says of Table 3."""
         return read_document(self.folder / "statements.yml", Statements).data
 
     @cached_property
@@ -103,10 +75,13 @@ class Published:
     @cached_property
     def cells(self) -> pd.DataFrame:
         """Table 3 with one row for each cell: outcome, policy, subsidy, rate and the printed digits."""
+        table, policies = self.text("table-3.csv"), self.experiments.policies
         rows = [
-            (row["outcome"], row["policy"], self.experiments.policies[row["policy"]], rate, row[str(rate)])
-            for row in self.text("table-3.csv").to_dict("records")
-            for rate in self.experiments.alone
+            (outcome, policy, subsidy, int(row[subsidy]), row[outcome])
+            for outcome in table.columns.difference(list(policies.values()), sort=False)
+            for policy, subsidy in policies.items()
+            for row in table.to_dict("records")
+            if row[subsidy]
         ]
         return pd.DataFrame(rows, columns=["outcome", "policy", "subsidy", "rate", "printed"])
 

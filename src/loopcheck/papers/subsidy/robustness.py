@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from loopcheck.papers.subsidy.statements import NOISE
+from loopcheck.papers.subsidy.grids import NOISE
 
 ECONOMY = ["alpha", "r", "sigma_h", "sigma_r"]
 RECYCLES = "The recycling subsidies raise the recycling rate"

@@ -4,8 +4,8 @@ import pandas as pd
 
 from loopcheck import network
 from loopcheck.outputs import markdown_text
+from loopcheck.papers.subsidy.grids import NOISE
 from loopcheck.papers.subsidy.names import LETTERS, MATHS, OUTCOMES, SUBSIDIES
-from loopcheck.papers.subsidy.statements import NOISE
 from loopcheck.papers.subsidy.study import Study
 
 _TOTALS = {

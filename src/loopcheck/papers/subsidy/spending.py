@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from loopcheck import network
+from loopcheck.papers.subsidy.grids import line
 from loopcheck.papers.subsidy.names import SUBSIDIES
-from loopcheck.papers.subsidy.statements import line
 from loopcheck.papers.subsidy.study import Study
 
 AIMS = ("emissions", "returns", "profit")

@@ -9,6 +9,7 @@ import pandas as pd
 from loopcheck import network
 from loopcheck.errors import Place, SolveError
 from loopcheck.inputs.parameters import number
+from loopcheck.interface import Model
 from loopcheck.papers import data_folder
 from loopcheck.papers.subsidy.algebra import Algebra
 from loopcheck.papers.subsidy.published import Grid, Published
@@ -61,6 +62,10 @@ class Study:
     def algebra(self) -> Algebra:
         """The printed equations beside the derived ones."""
         return Algebra(self.published.equations, network.derive(self.example, general=True))
+
+    def adapt(self, name: str, model: Model) -> Model:
+        """Give a model of `claims.yml` this study's cost of abatement and reading."""
+        return model.with_parameters({"alpha": self.model.parameters["alpha"], "reading": self.reading})
 
     def solve(self, **changes: float | str) -> network.Equilibrium:
         """Return the equilibrium of `model` with some changes, or raise `SolveError`."""

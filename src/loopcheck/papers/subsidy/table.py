@@ -4,7 +4,7 @@ import pandas as pd
 
 from loopcheck import network
 from loopcheck.ledger import agrees
-from loopcheck.papers.subsidy.statements import NOISE, line
+from loopcheck.papers.subsidy.grids import NOISE, line
 from loopcheck.papers.subsidy.study import Study
 
 

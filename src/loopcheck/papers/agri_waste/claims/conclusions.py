@@ -1,11 +1,10 @@
 """Claims about what a subsidy does, and the paper's conclusions."""
 
 import numpy as np
-import pandas as pd
 
 from loopcheck import games
 from loopcheck.ledger import Finding, Verdict, holds
-from loopcheck.papers.agri_waste.claims.registry import CLAIMS, PLAIN, SUBSIDISED, listed
+from loopcheck.papers.agri_waste.claims.registry import CLAIMS, PLAIN, SUBSIDISED
 from loopcheck.papers.agri_waste.policy import BOTH
 from loopcheck.papers.agri_waste.study import Study
 
@@ -31,18 +30,6 @@ def conclusion_1(study: Study) -> Finding:
     return Finding(
         "gamma and theta each have a threshold", computed, holds(all(0 < each < 1 for each in found.values()))
     )
-
-
-@CLAIMS.claim("agri-conclusion-2", rests_on=SUBSIDISED)
-def conclusion_2(study: Study) -> Finding:
-    policy = study.policy
-    basins = games.outcome_map(policy.game, {"S_y": np.linspace(0, policy.subsidy, 21)})[["S_y", "basin_11"]]
-    shares = basins["basin_11"]
-    rising = shares.is_monotonic_increasing and shares.iloc[-1] > shares.iloc[0]
-    computed = f"(1, 1) from {shares.iloc[0]:.1%} of starts without it"
-    computed += f", and from {shares.iloc[-1]:.1%} at S_y = {policy.subsidy:g}"
-    detail = basins.rename(columns={"basin_11": "share of starts that reach (1, 1)"})
-    return Finding("a subsidy favours (1, 1)", computed, holds(rising), detail)
 
 
 @CLAIMS.claim("agri-conclusion-3", rests_on=[*SUBSIDISED, "outcomes.csv"])
@@ -74,16 +61,3 @@ def withdrawal(study: Study) -> Finding:
     if policy.end is not None:
         computed = f"from the assumed start, S_y = {policy.subsidy:g} can stop after t = {policy.end:.3f}"
     return Finding("the subsidy can be reduced later", computed, holds(policy.end is not None))
-
-
-@CLAIMS.claim("agri-biogas", rests_on=["biogas.csv"])
-def biogas(study: Study) -> Finding:
-    plants = study.published.text("biogas.csv").set_index("plant").astype(float)
-    margins = pd.DataFrame(
-        {price: plants[f"{price}_price"] - plants["cost"] for price in ("supported", "ordinary")}
-    )
-    computed = "; ".join(f"{price} {listed(f'{each:+.4f}' for each in margins[price])}" for price in margins)
-    verdict = holds((margins["supported"] > 0).all() and (margins["ordinary"] < 0).all())
-    return Finding(
-        "a profit at the supported price, a loss at the ordinary one", f"TWD/kWh: {computed}", verdict
-    )

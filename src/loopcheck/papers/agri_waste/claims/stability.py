@@ -9,10 +9,11 @@ import sympy
 from loopcheck import games
 from loopcheck.inputs.formulas import parse_formula
 from loopcheck.ledger import Finding, Verdict, holds
+from loopcheck.ledger.proving import same
 from loopcheck.papers.agri_waste.claims.registry import CLAIMS, PLAIN, SUBSIDISED, listed
-from loopcheck.papers.agri_waste.derivation import X, Y, compare
-from loopcheck.papers.agri_waste.published import Corner, Statement
-from loopcheck.papers.agri_waste.signs import coefficients, meets, proves, value
+from loopcheck.papers.agri_waste.derivation import X, Y
+from loopcheck.papers.agri_waste.published import Corner
+from loopcheck.papers.agri_waste.signs import meets, value
 from loopcheck.papers.agri_waste.study import Study
 
 
@@ -28,39 +29,13 @@ def _rest_points(game: games.Game) -> tuple[set[tuple[int, ...]], int]:
 @CLAIMS.claim("agri-equilibria", rests_on=["table-2.yml", "equations.yml", "stability.yml"])
 def equilibria(study: Study) -> Finding:
     printed, (corners, others) = study.published.stability.corners, _rest_points(study.tables[2])
-    mixed = compare(study.published, study.derived, "E4")
+    rows = [(name, text, study.derived[2][name]) for name, text in study.published.mixed_point.items()]
+    mixed = pd.DataFrame(rows, columns=["name", "printed", "derived"])
+    mixed["equal"] = [same(parse_formula(text), derived) for _, text, derived in rows]
     agreed = others == 1 and mixed["equal"].all()
     computed = f"{listed(sorted(corners))} and {'the same' if agreed else 'a different'} E4"
     verdict = holds(corners == set(printed) and agreed)
-    return Finding(
-        f"{listed(printed)} and E4", computed, verdict, mixed[["name", "printed", "derived", "equal"]]
-    )
-
-
-def _condition(statement: Statement, study: Study) -> str:
-    """Write a printed condition with a, b, c and e, wherever its formulas are sums of those."""
-    a, b, c, e = coefficients(study.tables[2]).values()
-    short = {
-        sympy.expand(formula): name
-        for name, formula in {"a": a, "a + b": a + b, "c": c, "c + e": c + e}.items()
-    }
-    parts = [(text, "<") for text in statement.negative] + [(text, ">") for text in statement.positive]
-    return " and ".join(sorted(f"{short.get(parse_formula(text), text)} {sign} 0" for text, sign in parts))
-
-
-def proposition(number: int, study: Study) -> Finding:
-    statement = study.published.stability.propositions[number]
-    proved, rivals = proves(statement, study.tables[2]), study.signs.rivals(statement.stable)
-    company = f"{listed(rivals)} can be stable too" if rivals else "no other corner is then stable"
-    computed = f"proved; {company}" if proved else "the eigenvalues give another condition"
-    printed = f"{statement.stable} is stable if {_condition(statement, study)}"
-    return Finding(printed, computed, holds(proved), study.signs.where({statement.stable: "stable"}))
-
-
-for _number in (1, 2, 3, 4):
-    CLAIMS.claim(f"agri-proposition-{_number}", rests_on=["table-2.yml", "stability.yml"])(
-        partial(proposition, _number)
-    )
+    return Finding(f"{listed(printed)} and E4", computed, verdict, mixed)
 
 
 def _labels(labels: dict[Corner, str]) -> str:
@@ -148,14 +123,3 @@ def subsidised_equilibria(study: Study) -> Finding:
     computed += f", which is {listed(inner)} at S_y = {study.policy.sure / 2:.4g}" if inner else ""
     agreed = corners == set(printed)
     return Finding(listed(printed), computed, holds(agreed and not others, with_changes=agreed))
-
-
-@CLAIMS.claim("agri-subsidised-stability", rests_on=["table-3.yml", "equations.yml", "stability.yml"])
-def subsidised_stability(study: Study) -> Finding:
-    statement, rows = study.published.stability.subsidised, compare(study.published, study.derived, "corner")
-    agreed, proved = rows["equal"].all(), proves(statement, study.tables[3])
-    printed = f"det J, tr J and {len(statement.positive)} conditions at {statement.stable}"
-    computed = (
-        f"{'the same' if agreed else 'different'} formulas; conditions {'proved' if proved else 'differ'}"
-    )
-    return Finding(printed, computed, holds(agreed and proved), rows[["name", "printed", "derived", "equal"]])

@@ -1,24 +1,10 @@
 """Claims that need only Tables 1 and 2, and the register's rule."""
 
-from loopcheck.ledger import Finding, Verdict, agrees, holds
+from loopcheck.ledger import Finding, Verdict, holds
 from loopcheck.papers.pesticide import tables
 from loopcheck.papers.pesticide.claims.registry import CLAIMS, DISTRICT, TABLES
 from loopcheck.papers.pesticide.printed import TIERS
 from loopcheck.papers.pesticide.study import Study
-
-
-@CLAIMS.claim("pesticide-density", rests_on=["table-1.csv"])
-def density(study: Study) -> Finding:
-    table = tables.densities(study.printed)
-    direct, inverse = (
-        sum(map(agrees, table["printed density"], table[name]))
-        for name in ("people per km²", "km² per 1000 people")
-    )
-    return Finding(
-        f"{table['printed density'][0]} for area {table['area'][0]}, and {len(table) - 1} more",
-        f"{direct} of {len(table)} equal people per km²; {inverse} equal km² per 1000 people",
-        holds(direct == len(table), with_changes=inverse == len(table)),
-    )
 
 
 @CLAIMS.claim("pesticide-collection", rests_on=TABLES)

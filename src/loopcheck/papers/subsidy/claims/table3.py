@@ -4,33 +4,8 @@ import pandas as pd
 
 from loopcheck.ledger import Finding, Verdict, holds
 from loopcheck.papers.subsidy import patterns
-from loopcheck.papers.subsidy.claims.register import CLAIMS, SOLVED
+from loopcheck.papers.subsidy.claims.register import CLAIMS
 from loopcheck.papers.subsidy.study import Study
-from loopcheck.papers.subsidy.table import side_by_side
-
-TABLE = ("table-3.csv", *SOLVED)
-
-
-@CLAIMS.claim("subsidy-table-3", TABLE)
-def _cells(study: Study) -> Finding:
-    cells = side_by_side(study)
-    first, what = cells.iloc[0], "the first"
-    computed = f"{cells['agrees'].sum()} agree; {what} is {first['computed']:.4f}"
-    return Finding(
-        f"{len(cells)} cells; {what} is {first['printed']}", computed, holds(cells["agrees"].all())
-    )
-
-
-@CLAIMS.claim("subsidy-table-3-feasible", TABLE)
-def _feasible(study: Study) -> Finding:
-    cells, sigma_h = study.published.cells, study.example.parameters["sigma_h"]
-    short, slack = patterns.shortfall(patterns.scenarios(cells), sigma_h), patterns.roundings(cells)
-    broken = short > patterns.LINKS * (slack["q_ms_r"] + sigma_h * slack["q_md"])
-    computed = f"{broken.sum()} break (3), by {short.min():.2f} to {short.max():.2f} units a manufacturer"
-    verdict = holds(not broken.any(), otherwise=Verdict.INCONSISTENT)
-    return Finding(
-        f"{len(short)} equilibria", computed, verdict, short.rename("sold, not made").reset_index()
-    )
 
 
 @CLAIMS.claim("subsidy-table-3-order", ["table-3.csv", "experiments.yml", "statements.yml"])
@@ -46,35 +21,22 @@ def _order(study: Study) -> Finding:
     return Finding(f"{len(stated)} orderings", computed, holds(not against, otherwise=Verdict.INCONSISTENT))
 
 
-def _fits(study: Study, column: str, formula: patterns.Formula, *, relabel: bool = False) -> pd.Series:
-    """Say in which scenarios a formula in the other cells gives this column, to their rounding."""
-    table, slack = (
-        patterns.scenarios(study.published.cells, relabel=relabel),
-        patterns.roundings(study.published.cells),
-    )
+def _fits(study: Study, *, relabel: bool) -> pd.Series:
+    """Say in which scenarios returns over sales gives the recycling rate, to the cells' rounding."""
+    table = patterns.scenarios(study.published.cells, relabel=relabel)
+    slack, rate = patterns.roundings(study.published.cells), patterns.recycling_rate
     error = sum(
-        (formula(table.assign(**{name: table[name] + slack[name]})) - formula(table)).abs() for name in table
+        (rate(table.assign(**{name: table[name] + slack[name]})) - rate(table)).abs() for name in table
     )
-    return (formula(table) - table[column]).abs() <= slack[column] + error
+    return (rate(table) - table["recycling_rate"]).abs() <= slack["recycling_rate"] + error
 
 
 @CLAIMS.claim("subsidy-table-3-rate", ["table-3.csv", "experiments.yml"])
 def _rate(study: Study) -> Finding:
-    printed, relabelled = (
-        _fits(study, "recycling_rate", patterns.recycling_rate, relabel=r) for r in (False, True)
-    )
+    printed, relabelled = _fits(study, relabel=False), _fits(study, relabel=True)
     computed = (
         f"returns over sales gives {printed.sum()} as labelled, {relabelled.sum()} with the labels swapped"
     )
     return Finding(
         f"{len(printed)} values of h", computed, holds(printed.all(), with_changes=relabelled.all())
     )
-
-
-@CLAIMS.claim("subsidy-table-3-emissions", TABLE)
-def _emissions(study: Study) -> Finding:
-    values, makers = study.example.parameters, study.example.size[0]
-    system = _fits(study, "emissions", lambda table: makers * patterns.own_emissions(table, values))
-    one = _fits(study, "emissions", lambda table: patterns.own_emissions(table, values))
-    computed = f"the printed flows give {system.sum()} for the system, {one.sum()} for one manufacturer"
-    return Finding(f"{len(one)} values for the system", computed, holds(system.all(), with_changes=one.all()))

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from loopcheck import style
-from loopcheck.papers.subsidy.statements import RATES
+from loopcheck.papers.subsidy.grids import RATES
 
 Panels = list[dict[str, Any]]
 

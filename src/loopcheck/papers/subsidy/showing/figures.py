@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from loopcheck import style
 from loopcheck.papers.subsidy import patterns, spending
+from loopcheck.papers.subsidy.grids import RATES, line
 from loopcheck.papers.subsidy.names import MATHS, OUTCOMES, SUBSIDIES, UNITS
-from loopcheck.papers.subsidy.statements import RATES, line
 
 Grids = Sequence[tuple[str, pd.DataFrame]]
 

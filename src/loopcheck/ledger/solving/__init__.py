@@ -1,0 +1,1 @@
+"""A paper's models, at the points that its claims ask about."""

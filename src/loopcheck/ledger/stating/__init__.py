@@ -1,0 +1,1 @@
+"""From a paper's folder to its checks."""
