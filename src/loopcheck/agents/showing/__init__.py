@@ -1,0 +1,1 @@
+"""A model of agents in LaTeX, and its flows as a figure."""
