@@ -79,3 +79,10 @@ def test_judgments_without_effect_are_named_first(tmp_path, car, more, idle):
     result = loopcheck.load(tmp_path).solve()
     for said in (result.headline(), result.notes[0]):
         assert (f"{idle} have no effect" in said) == bool(idle)
+
+
+@pytest.mark.parametrize("rows", ["a,0.5\na,0.2\nb,0.3\n", "a,1\n", "a,0.5\nc,0.5\n", ""])
+def test_a_faulty_table_of_weights_is_refused(tmp_path, rows):
+    model = loopcheck.load(written(tmp_path, "m.csv", ",a,b\na,1,2\nb,,1\n"))
+    with pytest.raises(loopcheck.InputError):
+        model.audit(written(tmp_path, "w.csv", f"name,weight\n{rows}"))

@@ -26,8 +26,12 @@ COLUMNS = (
 
 def read_weights(path: str | PathLike[str], title: str) -> tuple[pd.Series, float]:
     """Return the weights that a file gives for one table, and half a unit of their last decimal."""
-    frame = read_table(path, COLUMNS).frame
-    weights = frame[frame["table"].isin(["", title])].set_index("name")["weight"]
+    table = read_table(path, COLUMNS)
+    rows = table.frame[table.frame["table"].isin(["", title])]
+    for index in rows.index[rows["name"].duplicated()]:
+        remedy = "Keep one or, if there are several tables, name each in a column called table"
+        raise InputError(f"'{rows['name'][index]}' has two weights", remedy, table.place(index))
+    weights = rows.set_index("name")["weight"]
     decimals = next((n for n in range(2, 10) if np.allclose(weights, weights.round(n), 0, 1e-13)), 10)
     return weights, 0.5 * 10.0**-decimals
 

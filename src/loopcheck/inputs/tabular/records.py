@@ -8,6 +8,7 @@ from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,6 +23,7 @@ from loopcheck.inputs.tabular.unread import likely, not_read, other_sheets, some
 if TYPE_CHECKING:
     import pandas as pd
 
+BATCH = 200  # rows coded together, a column at a time
 _BLANKS: dict[str, tuple[Any, Any]] = {
     "text": ("", object),
     "number": (math.nan, float),
@@ -103,22 +105,20 @@ def _gather(
     stores: list[tuple[int, array[int], dict[Any, int]]]
     stores = [(positions[0], array("i"), {}) for positions in header.matches.values()]
 
-    def keep(number: int, row: Sequence[Any]) -> None:
-        numbers.append(number)
+    def keep(batch: list[Row]) -> None:
+        numbers.extend([number for number, _ in batch])
         for position, codes, distinct in stores:
-            cell = row[position]
-            if type(cell) is Padded and cell < 1e15:  # or 007 and 7 would be one key
-                cell = cell.shown
-            codes.append(distinct.setdefault(cell, len(distinct)))
+            cells = [row[position] for _, row in batch]
+            if not header.sheet.separator:  # or 007 and 7 would be one key
+                cells = [cell.shown if type(cell) is Padded and cell < 1e15 else cell for cell in cells]
+            codes.extend([distinct.setdefault(cell, len(distinct)) for cell in cells])
 
-    last: Row | None = None
-    for each in _data_rows(header, unread):
-        if last:
-            keep(*last)
-        last = each
-    if last and not (numbers and _looks_like_totals(last[1])):
-        keep(*last)
-        last = None
+    rows, batch = _data_rows(header, unread), list[Row]()
+    while more := list(islice(rows, BATCH)):
+        keep(batch)
+        batch = more
+    last = batch.pop() if len(numbers) + len(batch) > 1 and _looks_like_totals(batch[-1][1]) else None
+    keep(batch)
     coded = [(np.array(codes, dtype=np.int32), list(distinct)) for _, codes, distinct in stores]
     return np.array(numbers, dtype=np.int32), dict(zip(header.matches, coded, strict=True)), last
 
