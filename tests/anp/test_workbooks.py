@@ -102,6 +102,8 @@ def test_a_normalised_copy_is_named_and_not_weighed(tmp_path):
     [
         "Price,Noise,Road access\nPrice,1,2,6\nNoise,1/2,1,3\nRoad access,1/6,1/3,1\n",
         "Price;Noise;Road access;Weight\nPrice;1;2;6;0,6\nNoise;;1;3;0,3\nRoad access;;;1;0,1\n",
+        ",Price,Noise,Road access,Poids\nPrice,1,2,6,0.6\nNoise,,1,3,0.3\nRoad access,,,1,0.1\n"
+        "Sum,1.67,3.33,10,1\n",
         "Expert,Price vs Noise,Price vs. Road access,Noise VS Road access\nA,1,4,3\nB,4,9,\nMean,2.5,6.5,3\n",
         "Q1. Price/Noise,Q2. Road access/Price,Q3. Noise/Road access,Age/sex\n2,1/6,3,40/f\n2,1/6,3,31/m\n",
         "Time,Name,Which? [Price vs Noise],Which? [Noise vs Road access]\n9:00,Li,1,3\n9:05,Li,4,3\n",
@@ -114,6 +116,11 @@ def test_a_missing_corner_and_surveys(tmp_path, content):
 def test_columns_with_short_labels_follow_the_rows(tmp_path):
     path = text(tmp_path, ",P,N,R,w\nPrice,1,2,6,0.6\nNoise,0.5,1,3,0.3\nRoad access,0.17,0.33,1,0.1\n")
     assert "taken in the order of the rows" in check(path, _=CRITERIA)
+
+
+def test_an_item_may_be_called_weight(tmp_path):
+    path = text(tmp_path, ",a,b,Weight,CR\na,,1,2.5,0\nb,1,,2.5\nWeight,0.4,0.4,\n")
+    check(path, _={"a": 5 / 12, "b": 5 / 12, "Weight": 1 / 6})
 
 
 def test_a_survey_gives_each_respondent_a_ratio_and_each_title_a_table(tmp_path):
@@ -137,6 +144,8 @@ def test_files_of_several_tables_are_pooled_by_title(tmp_path):
         (",a,b,cost\na,,2,4\nb,,,2\nkost,1/4,,\n", "'cost' has a column but no row"),
         (",a,b,c\na,1,2,4\nb,,1,2\n", "'c' has a column but no row"),
         ("P,a,b\na,1,2\nb,2,1\n\nQ,x,y\nx,1,4\ny,,1\n", "row 3, column B.*contradicts"),
+        (",a,b,Poids\na,1,3,0.75\nb,1/3,1,0.25\nSomme,4/3,4,1\n", "'Somme' has a row but no column"),
+        (",a,b,007,CR\na,1,2,4,0\nb,,1,2\n008,,,1\n", "'008' has a row but no column"),
         ("who,a vs b,b vs c\nR1,3,-5\n", "row 2, column C.*must be positive"),
         ("who,a vs b,b vs a\nR1,3,3\n", "contradicts"),
     ],

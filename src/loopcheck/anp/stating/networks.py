@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
@@ -150,25 +149,28 @@ def from_supermatrix(square: Square, nodes: Table | None = None) -> DecisionNetw
     )
 
 
-def _finished(sheets: Sequence[Sheet], nodes: Table | None = None) -> DecisionNetwork:
-    """Read a supermatrix that fills its sheet, or else find it. Without `nodes`, it may name its clusters."""
-    try:
-        found = find_supermatrix(sheets)
-    except InputError:
-        with suppress(InputError):
-            return from_supermatrix(as_square(sole_square(sheets)), nodes)
-        raise
-    if not found:
-        return from_supermatrix(as_square(sole_square(sheets)), nodes)
-    square, clusters = found
-    if square.notes and not clusters:  # what looks like a margin may belong to the table
-        with suppress(InputError):
-            return from_supermatrix(as_square(sole_square(sheets)), nodes)
+def _found(square: Square, clusters: dict[str, str], nodes: Table | None) -> DecisionNetwork:
     result = from_supermatrix(square, nodes)
     if nodes and clusters and clusters != result.cluster_of:
         note = "The clusters are those of the table nodes, not those written beside the supermatrix."
         return replace(result, notes=(*result.notes, note))
     return result if nodes else replace(result, cluster_of=clusters)
+
+
+def _finished(sheets: Sequence[Sheet], nodes: Table | None = None) -> DecisionNetwork:
+    """Find a supermatrix, or read one that fills its sheet. Without `nodes`, it may name its clusters."""
+    found, fault = None, None
+    try:
+        if (found := find_supermatrix(sheets)) and (found[1] or not found[0].notes):
+            return _found(*found, nodes)
+    except InputError as error:
+        found, fault = None, error
+    try:  # what looked like a margin may belong to the table
+        return from_supermatrix(as_square(sole_square(sheets)), nodes)
+    except InputError as error:
+        if not found:
+            raise fault or error from None
+    return _found(*found, nodes)
 
 
 def network(nodes: Mapping[str, Sequence[str]] | pd.DataFrame, judgments: Any) -> DecisionNetwork:

@@ -80,7 +80,8 @@ def read_survey(sheet: Sheet) -> tuple[list[Block], list[str]] | None:
     """Return a survey's matrices and the notes on it, or None if `sheet` is no survey."""
     headers = [(number, row, _pairs(row)) for number, row in islice(sheet.rows(), SEARCHED_ROWS)]
     top, header, pairs = max(headers, key=lambda each: len(each[2]), default=(0, (), {}))
-    if not pairs:
+    labels = {shown(cell) for number, row, _ in headers if number > top and row != header for cell in row}
+    if not pairs or any(shown(header[at]) in labels for at in pairs):  # then they are a square's items
         return None
     spare = [at for at, cell in enumerate(header) if at not in pairs and _WHO.fullmatch(key(cell))]
     who = next(iter(spare), None if 0 in pairs else 0)

@@ -105,16 +105,25 @@ def _numbers(cells: Sequence[Any]) -> list[float]:
 
 def _size(grid: Grid, top: int, first: int, left: int) -> int:
     """Return how many labels from `first` across are also the labels down `left`, in any order."""
-    across = takewhile(_is_label, (grid.at(top, at) for at in count(first)))
-    down = takewhile(_is_label, (grid.at(row, left) for row in count(top + 1)))
+    across = takewhile(bool, (key(grid.at(top, at)) for at in count(first)))
+    down = takewhile(bool, (key(grid.at(row, left)) for row in count(top + 1)))
     heads, names, size = set[str](), set[str](), 0
     for seen, (head, name) in enumerate(zip(across, down, strict=False), 1):
-        heads.add(key(head))
-        names.add(key(name))
+        heads.add(head)
+        names.add(name)
         if min(len(heads), len(names)) < seen:  # a repeat
             break
         size = seen if heads == names else size
     return size
+
+
+def _mirrors(grid: Grid, top: int, start: int, at: int) -> list[list[float]]:
+    """Return the numbers in each pair of mirror cells between one item and those before it."""
+    return [_numbers([grid.at(top + at, start + k), grid.at(top + k, start + at)]) for k in range(at)]
+
+
+def _agrees(pair: Sequence[float]) -> bool:
+    return len(pair) < 2 or abs(pair[0] * pair[1] - 1) <= 0.1
 
 
 def _reciprocal_size(grid: Grid, top: int, left: int) -> int:
@@ -124,9 +133,12 @@ def _reciprocal_size(grid: Grid, top: int, left: int) -> int:
         head, name = grid.at(top, left + at), grid.at(top + at, left)
         if not (_is_label(head) and _is_label(name) and _numbers([grid.at(top + at, left + at)]) == [1]):
             break
-        pairs = [_numbers([grid.at(top + at, left + k), grid.at(top + k, left + at)]) for k in range(1, at)]
-        mirrored = all(len(pair) < 2 or abs(pair[0] * pair[1] - 1) <= 0.1 for pair in pairs)
-        if not mirrored or {key(head), key(name)} & {*heads, *names}:
+        pairs = _mirrors(grid, top + 1, left + 1, at - 1)
+        if not all(map(_agrees, pairs)) or {key(head), key(name)} & {*heads, *names}:
+            break
+        # Sums below and weights beside are reciprocals too, and meet in a 1.
+        share = sum(_numbers([grid.at(top + k, left + at) for k in range(1, at)]))
+        if key(head) != key(name) and (is_summary(name) or (at > 2 and abs(share - 1) < 0.02)):
             break
         heads.append(key(head))
         names.append(key(name))
@@ -138,19 +150,24 @@ def _trimmed(found: Found, belongs: Belongs) -> Found:
     """Return a table without the sums or weights that end both its axes. Refuse an item with one label."""
     grid, top, start, size = found.grid, found.rows.start, found.columns.start, len(found.rows)
 
-    def is_item(at: int, *, row: bool, column: bool) -> bool:
+    def is_item(at: int, *, row: bool, column: bool, crossed: bool = False) -> bool:
+        """A line is `crossed` by one of sums or weights, whose total may well be 1."""
         cells = [grid.at(top + at, start + k) for k in range(at * row)]
         numbers = _numbers(cells + [grid.at(top + k, start + at) for k in range(at * column)])
-        diagonal = _numbers([grid.at(top + at, start + at)])
+        diagonal = [] if crossed else _numbers([grid.at(top + at, start + at)])
         return diagonal == [1] or bool(len(numbers) > 1 and belongs(numbers + diagonal))
 
     while size > 2 and is_summary(label := grid.at(top + size - 1, found.left)):
-        if is_item(size - 1, row=not is_total(label), column=not is_total(label)):
+        mirrored = all(len(pair) == 2 and _agrees(pair) for pair in _mirrors(grid, top, start, size - 1))
+        if mirrored or is_item(size - 1, row=not is_total(label), column=not is_total(label)):
             break
         size -= 1
-    for row, cell in ((True, (top + size, found.left)), (False, (found.top, found.first + size))):
-        label = grid.at(*cell)
-        if _is_label(label) and not is_summary(label) and is_item(size, row=row, column=not row):
+    below, beside = (top + size, found.left), (found.top, found.first + size)
+    for cell, other in ((below, beside), (beside, below)):
+        label, row = grid.at(*cell), cell == below
+        if is_blank(label) or is_summary(label):
+            continue
+        if is_item(size, row=row, column=not row, crossed=is_summary(grid.at(*other))):
             cause = f"{quoted(label)} has {'a row but no column' if row else 'a column but no row'}"
             remedy = "Give the rows and the columns the same labels, and delete any that is not an item"
             raise InputError(cause, remedy, grid.place(*cell))
