@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from loopcheck import network
-from loopcheck.network.checking.checks import is_monotone
-from loopcheck.network.system import System
+from loopcheck.network.solving.system import NetworkSystem
 
 SPLIT = ("q_ms_n", "q_ms_r")
 
@@ -30,7 +29,7 @@ def test_monotonicity_matches_the_eigenvalues(unequal, differences, seed):
     problem = network.problem(model)
     x = generator.uniform(0.5, 2, problem.size)
     matrix = differences(problem, x)
-    assert is_monotone(System(model), x) == (np.linalg.eigvalsh(matrix + matrix.T).min() > -1e-7)
+    assert NetworkSystem(model).monotone(x) == (np.linalg.eigvalsh(matrix + matrix.T).min() > -1e-7)
 
 
 def test_what_is_not_unique(unequal):

@@ -56,10 +56,10 @@ def test_many_variables_take_the_sparse_path():
     [
         ("y - a}", "y - aa}", r"line 4.*unknown name 'aa'.*Did you mean 'a'"),
         ("upper: 5", "upper: -1", r"line 5.*no value of y"),
-        ("upper: 5", "upper: x", r"line 5.*unknown name 'x'"),
+        ("upper: 5", "upper: x", r"line 5.*only parameters may stand here"),
         ("upper: 5", "uper: 5", r"line 5.*Did you mean 'upper'"),
-        ("{a: 4}", "{a: 4, x: 1}", "'x' is used twice"),
-        ("{a: 4}", "{a: four}", "line 6.*not a finite number"),
+        ("{a: 4}", "{a: 4, x: 1}", "'x' is already used"),
+        ("{a: 4}", "{a: four}", "line 6.*unknown parameter 'four'"),
     ],
 )
 def test_mistakes_are_placed(tmp_path, old, new, message):

@@ -12,9 +12,9 @@ compare subsidies.
 
 from loopcheck.network.checking.auditing import audit
 from loopcheck.network.checking.checks import Checks
-from loopcheck.network.derivation import Derivation, derive
 from loopcheck.network.plots import flows, plot_flows, plot_history
 from loopcheck.network.solving.equilibrium import Equilibrium, problem, solve
+from loopcheck.network.stating.derivation import Derivation, derive
 from loopcheck.network.stating.files import load
 from loopcheck.network.stating.model import Network
 from loopcheck.network.subsidies.policy import Mix, best_mix, spend

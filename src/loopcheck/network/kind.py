@@ -13,28 +13,30 @@ from loopcheck.errors import InputError, LoopcheckError, Place, SolveError, unkn
 from loopcheck.inputs.documents import peek
 from loopcheck.interface import Outcomes, audit_table
 from loopcheck.network.checking.auditing import audit
-from loopcheck.network.checking.checks import is_monotone
-from loopcheck.network.derivation import derive
+from loopcheck.network.complementarity import Complementarity
+from loopcheck.network.complementarity import load as load_conditions
+from loopcheck.network.names import SUBSIDIES
 from loopcheck.network.solving.equilibrium import Equilibrium, problem, solve
+from loopcheck.network.stating.derivation import derive
 from loopcheck.network.stating.files import load
 from loopcheck.network.stating.model import Network, variable_count
 from loopcheck.network.subsidies.policy import Mix, solve_for_budget
 from loopcheck.network.subsidies.sensitivity import derivative
-from loopcheck.network.symbols import SUBSIDIES
 from loopcheck.vi.solution import MAX_ROWS, audited
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def open_equilibrium(path: Path, encoding: str = "utf-8") -> ClosedLoop | vi.Complementarity:
+def open_equilibrium(path: Path, encoding: str = "utf-8") -> ClosedLoop | Complementarity:
     """Read a file `model: closed-loop` or `model: complementarity`."""
     top = peek(path, encoding)
     kind = top.get("model", "complementarity" if "variables" in top else "closed-loop")
     if kind == "complementarity":
-        return vi.load(path, encoding=encoding)
+        return load_conditions(path, encoding=encoding)
     if kind != "closed-loop":
-        raise unknown_name("model", str(kind), ("closed-loop", "complementarity"), Place(path, key="model"))
+        known = ("agents", "closed-loop", "complementarity")
+        raise unknown_name("model", str(kind), known, Place(path, key="model"))
     return ClosedLoop(load(path, encoding=encoding))
 
 
@@ -64,7 +66,10 @@ class NetworkAnswer(Equilibrium):
         found = {name: table.round(9) for name, table in (found | super().tables()).items()}
         for table in found.values():
             table.attrs["rows"] = MAX_ROWS
-        return found | {"outcomes": self.summary().assign(**slopes).round(9)}
+        summary = self.summary().assign(**slopes).round(9)
+        if loose := self.checks.outcomes_not_unique:
+            summary["unique"] = ["no" if name in loose else "yes" for name in self.outcomes]
+        return found | {"outcomes": summary}
 
     def to_dict(self) -> dict[str, Any]:
         mix = self.mix and {key: getattr(self.mix, key) for key in ("aim", "budget", "rates", "note")}
@@ -125,7 +130,7 @@ class ClosedLoop:
         for point in points:
             try:
                 last = solve(self.network.with_parameters(point), start=last).require()
-                yield last.outcomes | {"monotone": is_monotone(last.system, last.problem.inside(last.x))}
+                yield last.outcomes | {"monotone": last.system.monotone(last.x)}
             except LoopcheckError as error:
                 yield error
 

@@ -8,10 +8,19 @@ State one with `Problem` from Python callables, or `load` one from formulas, the
 ('converged', [2.0, 0.0])
 """
 
-from loopcheck.vi.formulas import Complementarity, load
+from importlib import import_module
+from typing import Any
+
 from loopcheck.vi.local import Checks
 from loopcheck.vi.problem import Problem
 from loopcheck.vi.solution import Solution, audit
 from loopcheck.vi.solver import METHODS, solve
 
 __all__ = ["METHODS", "Checks", "Complementarity", "Problem", "Solution", "audit", "load", "solve"]
+
+
+def __getattr__(name: str) -> Any:
+    """Serve the file format from where it lives, above the engine that reads formulas."""
+    if name not in ("Complementarity", "load"):
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module("loopcheck.network.complementarity"), name)

@@ -2,43 +2,52 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import sympy
 
-from loopcheck.network.checking.intervals import Range, enclose
-from loopcheck.network.checking.typed import Source, read_typed
-from loopcheck.network.numeric import compiled
+from loopcheck.agents.checking.auditing import narrowed
+from loopcheck.agents.checking.typed import read_typed
+from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.inputs.parameters import number
+from loopcheck.inputs.tabular.tables import Column, read_table
+from loopcheck.interface import BROKEN, HOLDS, UNDECIDED
+from loopcheck.network.names import LINK_PRICES, QUANTITIES, TIERS
+from loopcheck.network.solving.system import NetworkSystem
 from loopcheck.network.stating.model import Network
-from loopcheck.network.symbols import LINK_PRICES, QUANTITIES, Variable
-from loopcheck.network.system import System
 
 if TYPE_CHECKING:
     import pandas as pd
 
-ROUNDS = 20
+_COLUMNS = (
+    Column("variable", aliases=("name", "quantity")),
+    Column("value", blank=True),
+    Column("i", "number", required=False),
+    Column("j", "number", required=False),
+)
 REQUIREMENTS = {
     "q_m": "making one more new product does not pay",
-    "e": "the emissions cut balances its cost and its subsidy",
-    "lambda1": "a manufacturer sells no more new products than it makes",
-    "lambda2": "a manufacturer sells no more remanufactured products than it remakes",
-    "lambda3": "a retailer sells no more new products than it buys",
-    "lambda4": "a retailer sells no more remanufactured products than it buys",
-    "lambda5": "a market returns no more than it buys",
-    "p_d_n": "the market for new products clears",
-    "p_d_r": "the market for remanufactured products clears",
     "q_ms_n": "wholesale trade in new products breaks even at the margin",
     "q_ms_r": "wholesale trade in remanufactured products breaks even at the margin",
     "q_sd_n": "retail trade in new products breaks even at the margin",
     "q_sd_r": "retail trade in remanufactured products breaks even at the margin",
     "q_md": "recycling breaks even at the margin",
+    "e": "the emissions cut balances its cost and its subsidy",
+    "p_d_n": "the market for new products clears",
+    "p_d_r": "the market for remanufactured products clears",
+    "lambda1": "a manufacturer sells no more new products than it makes",
+    "lambda2": "a manufacturer sells no more remanufactured products than it remakes",
+    "lambda3": "a retailer sells no more new products than it buys",
+    "lambda4": "a retailer sells no more remanufactured products than it buys",
+    "lambda5": "a market returns no more than it buys",
 } | dict.fromkeys(LINK_PRICES, "the price of a link in use is its seller's marginal cost")
 
 
 def audit(
     network: Network,
-    table: Source,
+    table: str | PathLike[str] | Mapping[str, Any],
     *,
     digits: int | None = None,
     tolerance: float = 1e-6,
@@ -74,113 +83,61 @@ def audit(
     """
     import pandas as pd
 
-    values, halves = read_typed(network, table, digits, encoding)
+    system = NetworkSystem(network)
+    if isinstance(table, Mapping):
+        cells = {_known(name, Place()): given for name, given in table.items()}
+    else:
+        cells = _read(network, table, encoding)
+    tables = {}
     with np.errstate(all="ignore"):
-        state = _State(System(network), values, halves, tolerance)
-        for _ in range(ROUNDS):
-            # After one contradiction, further inference would only spread the blame.
-            if state.anything_broken() or not sum(state.infer(name) for name in state.rows):
-                break
-        return pd.concat([pd.DataFrame(state.columns(name)) for name in state.rows], ignore_index=True)
-
-
-class _State:
-    """What is known of each quantity: a range for every member."""
-
-    def __init__(
-        self, system: System, values: dict[str, Any], halves: dict[str, Any], tolerance: float
-    ) -> None:
-        self.network, self.values, self.tolerance = system.network, values, tolerance
-        prices = {
-            n: Variable(n) - f for n, f in system.derivation.prices.items() if np.isfinite(values[n]).any()
-        }
-        self.rows = system.derivation.conditions | prices
-        self.bounds: dict[str, Range] = {
-            name: (0.0, cap) for name, cap in system.unpack(system.upper()).items()
-        }
-        self.bounds |= dict.fromkeys(prices, (-np.inf, np.inf))
-        self.ranges = {}
-        for name, (lower, upper) in self.bounds.items():
-            low, high, missing = (
-                values[name] - halves[name],
-                values[name] + halves[name],
-                np.isnan(values[name]),
+        state = narrowed(system, read_typed(system.data, cells, digits), tolerance)
+        for _, family, value, miss, decided in (*state.conditions(), *state.formulas()):
+            name = family.name
+            low, high = state.condition(name) if name in system.families else _gap(state, name)
+            verdict = np.where(miss > tolerance, BROKEN, np.where(decided, HOLDS, UNDECIDED))
+            columns = {"value": value, "low": low, "high": high, "violation": miss, "verdict": verdict}
+            members = [",".join(str(i + 1) for i in at) for at in np.ndindex(value.shape)]
+            tables[name] = pd.DataFrame(
+                {"variable": name, "members": members, "requirement": REQUIREMENTS[name]}
+                | {column: np.broadcast_to(each, value.shape).ravel() for column, each in columns.items()}
             )
-            low, high = np.maximum(low, np.minimum(lower, high)), np.minimum(high, np.maximum(upper, low))
-            self.ranges[name] = np.where(missing, lower, low), np.where(missing, upper, high)
+    return pd.concat([tables[name] for name in REQUIREMENTS if name in tables], ignore_index=True)
 
-    def condition(self, name: str) -> Range:
-        low, high = enclose(self.rows[name], self.ranges, self.network, QUANTITIES[name].axes)
-        binds = self._binds(name)
-        return np.where(binds, low, -np.inf), np.where(binds, high, np.inf)
 
-    def _binds(self, name: str) -> Any:
-        """A link's price is pinned down only if something flows on it."""
-        if name in LINK_PRICES:
-            return self.ranges[f"q{name[1:]}"][0] > self.tolerance
-        return np.ones(self.values[name].shape, dtype=bool)
+def _gap(state: Any, price: str) -> tuple[Any, Any]:
+    """Return the range of a link's price less its seller's marginal cost. An idle link has any price."""
+    (low, high), (least, most) = state.known[price], state.formula(price)
+    used = state.known[f"q{price[1:]}"][0] > state.tolerance
+    return np.where(used, low - most, -np.inf), np.where(used, high - least, np.inf)
 
-    def violation(self, name: str) -> Any:
-        """The residual rises with the variable and with its condition, so its range comes from their ends."""
-        lower, upper = self.bounds[name]
-        least, most = (
-            np.fmin(np.fmax(f, x - upper), x - lower)
-            for x, f in zip(self.ranges[name], self.condition(name), strict=True)
-        )
-        return np.maximum(np.maximum(least, -most), 0)
 
-    def anything_broken(self) -> bool:
-        return any((self.violation(name) > self.tolerance).any() for name in self.rows)
+def _known(name: str, place: Place) -> str:
+    spelt = name.strip().casefold()
+    if spelt not in QUANTITIES:
+        raise unknown_name("variable", name, QUANTITIES, place)
+    return spelt
 
-    def infer(self, name: str) -> bool:
-        """Narrow the missing values by one condition, and tell whether any changed."""
-        (lower, upper), (low, high), slack = self.bounds[name], self.ranges[name], self.tolerance
-        least, most = self.condition(name)
-        changed = self._narrow(
-            name,
-            np.where((most < -slack) & (upper < np.inf), upper - slack, -np.inf),
-            np.where((least > slack) & (lower > -np.inf), lower + slack, np.inf),
-        )
-        floor = np.where(self._binds(name) & ((high < upper - slack) | (upper == np.inf)), -slack, -np.inf)
-        ceiling = np.where(self._binds(name) & (low > lower + slack), slack, np.inf)
-        axes = QUANTITIES[name].axes
-        for symbol in sorted(self.rows[name].atoms(Variable), key=str):
-            rest, own = self.rows[name].as_independent(symbol, as_Add=True)
-            if not (factor := sympy.factor_terms(own) / symbol).has(Variable):
-                weight = compiled(factor, self.network, axes)({})
-                rest_low, rest_high = enclose(rest, self.ranges, self.network, axes)
-                ends = (floor - rest_high) / weight, (ceiling - rest_low) / weight
-                usable = weight != 0
-                changed |= self._narrow(
-                    symbol.name,
-                    np.where(usable, np.minimum(*ends), -np.inf),
-                    np.where(usable, np.maximum(*ends), np.inf),
-                )
-        return changed
 
-    def _narrow(self, name: str, low: Any, high: Any) -> bool:
-        old_low, old_high = self.ranges[name]
-        shared = tuple(axis for axis in range(3) if old_low.shape[axis] == 1)
-        low = np.minimum(np.fmax(np.fmax.reduce(low, shared, keepdims=True), old_low), old_high)
-        high = np.maximum(np.fmin(np.fmin.reduce(high, shared, keepdims=True), old_high), low)
-        missing = np.isnan(self.values[name])
-        self.ranges[name] = np.where(missing, low, old_low), np.where(missing, high, old_high)
-        return bool((missing & ((low > old_low + self.tolerance) | (high < old_high - self.tolerance))).any())
-
-    def columns(self, name: str) -> dict[str, Any]:
-        axes, (low, high), violation = QUANTITIES[name].axes, self.condition(name), self.violation(name)
-        complete = np.isfinite(compiled(self.rows[name], self.network, axes)(self.values))
-        settled = np.isfinite(self.values[name]) | ((low <= self.tolerance) & (high >= -self.tolerance))
-        verdict = np.where(
-            violation > self.tolerance, "broken", np.where(complete & settled, "holds", "undecided")
-        )
-        members = [",".join(str(i + 1) for i in index) for index in np.ndindex(self.network.shape(axes))]
-        arrays = {
-            "value": self.values[name],
-            "low": low,
-            "high": high,
-            "violation": violation,
-            "verdict": verdict,
-        }
-        heading = {"variable": name, "members": members, "requirement": REQUIREMENTS[name]}
-        return heading | {column: array.ravel() for column, array in arrays.items()}
+def _read(network: Network, path: str | PathLike[str], encoding: str) -> dict[str, Any]:
+    """Return each quantity's values as typed, with None for a member that the file leaves out."""
+    table, cells = read_table(path, _COLUMNS, encoding), dict[str, Any]()
+    for index, row in table.frame.iterrows():
+        name = _known(row["variable"], table.place(index, "variable"))
+        axes, members = QUANTITIES[name].axes, list[slice]()
+        if len(axes) == 1 and not np.isnan(row["j"]):
+            cause = f"{name} belongs to one {TIERS[axes]}"
+            raise InputError(cause, "Put its number under i and leave j blank", table.place(index, "j"))
+        for column, axis, count in zip("ij", axes, network.shape(axes), strict=False):
+            if not (np.isnan(at := row[column]) or at in range(1, count + 1)):
+                remedy = f"Count from 1 to {count}, or leave it blank for all"
+                raise InputError(f"there is no {TIERS[axis]} {at:g}", remedy, table.place(index, column))
+            members.append(slice(None) if np.isnan(at) else slice(int(at) - 1, int(at)))
+        if str(row["value"]).strip().casefold() not in ("", "nan", "none", "-", "–", "—"):
+            number(row["value"], place := table.place(index, "value"))
+            part = cells.setdefault(name, np.full(network.shape(axes), None))[tuple(members)]
+            if any(cell is not None for cell in part.flat):
+                raise InputError(f"{name} is given twice for the same members", "Keep one value", place)
+            part[...] = row["value"]
+    if not cells:
+        raise InputError("the table has no values", "Give at least one", Place(path))
+    return cells

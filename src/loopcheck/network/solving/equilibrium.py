@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -11,14 +11,13 @@ import numpy as np
 
 from loopcheck import vi
 from loopcheck.errors import InputError, unknown_name
-from loopcheck.network import outcomes
-from loopcheck.network.checking.checks import Checks, check
-from loopcheck.network.elimination import Elimination
+from loopcheck.network.checking.checks import Checks, check, marks
+from loopcheck.network.names import LINK_PRICES, QUANTITIES, TIERS, VARIABLES
+from loopcheck.network.solving import outcomes
 from loopcheck.network.solving.cuts import guesses, prefer_best_replies
 from loopcheck.network.solving.split import canonical
+from loopcheck.network.solving.system import NetworkSystem
 from loopcheck.network.stating.model import Network
-from loopcheck.network.symbols import LINK_PRICES, QUANTITIES, TIERS, VARIABLES
-from loopcheck.network.system import System
 from loopcheck.vi.problem import Array
 
 if TYPE_CHECKING:
@@ -33,7 +32,7 @@ class Equilibrium(vi.Solution):
     profits, outcomes or checks raises `SolveError`.
     """
 
-    system: System
+    system: NetworkSystem
 
     @property
     def network(self) -> Network:
@@ -43,17 +42,18 @@ class Equilibrium(vi.Solution):
     @property
     def solution(self) -> dict[str, Array]:
         """Each variable's array, under names such as ``q_m``, ``e``, ``q_ms_n`` and ``lambda1``."""
-        return self._shaped(self.system.unpack(self.x))
+        arrays = self.system.unpack(self.x)
+        return {name: arrays[name].copy() for name in VARIABLES}
 
     @property
     def prices(self) -> dict[str, Array]:
         """Wholesale (``p_ms_*``), retail (``p_sd_*``), recycling (``p_md``) and market (``p_d_*``)."""
-        return self._shaped({name: self._values[name] for name in (*LINK_PRICES, "p_d_n", "p_d_r")})
+        return {name: self._values[name].copy() for name in (*LINK_PRICES, "p_d_n", "p_d_r")}
 
     @cached_property
     def profits(self) -> dict[str, Array]:
         """The profit of each of the ``manufacturers`` and ``retailers``."""
-        return outcomes.profits(self.system, self._values)
+        return outcomes.profits(self._values)
 
     @cached_property
     def outcomes(self) -> dict[str, float]:
@@ -61,35 +61,40 @@ class Equilibrium(vi.Solution):
 
         `summary` lists them with their meanings.
         """
-        return {name: float(value) for name, value in outcomes.outcomes(self.system, self._values).items()}
+        return {name: float(value) for name, value in outcomes.outcomes(self._values).items()}
 
     @cached_property
     def checks(self) -> Checks:
         """Whether the problem is monotone here, what is not unique, and who gains by deviating."""
-        return check(self.system, self.problem, self.require().point, self.tolerance, self._values)
+        return check(self.system, self.require().point, self._marks)
 
     @cached_property
     def members(self) -> dict[str, float]:
         """Each member's value of each variable and price, under names such as ``q_md[2,1]``."""
-        arrays = self.solution | self.prices
-        arrays |= {f"{kind[:-1]}_profit": profits for kind, profits in self.profits.items()}
         return {
-            f"{name}[{','.join(str(i + 1) for i in index)}]": float(value)
-            for name, array in arrays.items()
-            for index, value in np.ndenumerate(array)
+            _member(name, at): float(value)
+            for name, array in outcomes.by_member(self._values).items()
+            for at, value in np.ndenumerate(array)
         }
 
     @cached_property
     def not_unique(self) -> set[str]:
-        """The members of the variables that take other values at equilibria next to this one."""
-        return {name for name in self.members if name.split("[")[0] in self.checks.not_unique}
+        """The outcomes and members that take other values at equilibria next to this one."""
+        return {
+            _member(name.removesuffix("[]"), at) for name, m in self._marks.items() for at in np.argwhere(m)
+        }
 
     def headline(self) -> str:
         """Give the main totals, or say why this is no equilibrium."""
-        return self.failure or (
+        if self.failure:
+            return self.failure
+        shown = ("sales_new", "sales_remanufactured", "returns", "emissions", "outlay")
+        loose = ", ".join(name for name in shown if name in self.checks.outcomes_not_unique)
+        return (
             "At the equilibrium, markets buy {sales_new:,.2f} new and {sales_remanufactured:,.2f}"
             " remanufactured products and return {returns:,.2f}. Emissions are {emissions:,.2f},"
             " and the government pays {outlay:,.2f}.".format_map(self.outcomes)
+            + (f" Of these, other equilibria give other values for {loose}." if loose else "")
             + (f" {self.checks.sentences()[-1]}" if self.checks.deviation == "profitable" else "")
         )
 
@@ -113,19 +118,18 @@ class Equilibrium(vi.Solution):
             tables[kind] = pd.DataFrame(columns)
             meanings = (f"`{name}`: {q.meaning}." for name, q in QUANTITIES.items() if q.axes == axes)
             tables[kind].attrs["key"] = " ".join(meanings)
-        tables["manufacturers"]["emissions"] = outcomes.emissions(self.system, self._values)
+        tables["manufacturers"]["emissions"] = self._values["emissions"]
         for kind, profit in self.profits.items():
             tables[kind]["profit"] = profit
         return tables
 
     @cached_property
     def _values(self) -> dict[str, Any]:
-        return outcomes.with_prices(self.system, self.require().x)
+        return outcomes.arrays(self.system, self.require().x)
 
-    def _shaped(self, values: Mapping[str, Array]) -> dict[str, Array]:
-        return {
-            name: v.reshape(self.network.shape(QUANTITIES[name].axes)).copy() for name, v in values.items()
-        }
+    @cached_property
+    def _marks(self) -> dict[str, Any]:
+        return marks(self.system, self.require().point, self.tolerance)
 
     def _findings(self) -> dict[str, Any]:
         named = {
@@ -166,12 +170,14 @@ def solve(
         With the canonical split of each wholesale link, whatever the method. If ``newton``
         reaches a point from which a manufacturer would deviate, it looks for one where none would.
     """
-    system = System(network)
+    system = NetworkSystem(network)
     stated = _problem(system)
     guess = (
         None if start is None else _start(system, start.solution if isinstance(start, Equilibrium) else start)
     )
     found = vi.solve(stated, method, start=guess, tolerance=tolerance, **options)
+    if not found.converged:
+        system.refuse_undefined()
     with np.errstate(all="ignore"):
         if method == "newton":
             found = prefer_best_replies(system, found, **options)
@@ -181,22 +187,21 @@ def solve(
 
 def problem(network: Network) -> vi.Problem:
     """Return a network's conditions as a plain `loopcheck.vi.Problem`, ordered like ``Equilibrium.x``."""
-    return _problem(System(network))
+    return _problem(NetworkSystem(network))
 
 
-def _problem(system: System) -> vi.Problem:
-    return vi.Problem(
-        system.function,
-        np.ones(system.size),
-        upper=system.upper(),
-        names=system.name,
-        factorise=partial(Elimination, system),
-        guesses=partial(guesses, system),
-    )
+def _problem(system: NetworkSystem) -> vi.Problem:
+    system.problem.guesses = partial(guesses, system)
+    return system.problem
 
 
-def _start(system: System, given: Mapping[str, Any]) -> Array:
-    x = np.ones(system.size)
+def _member(name: str, at: Iterable[int]) -> str:
+    labels = ",".join(str(position + 1) for position in at)
+    return f"{name}[{labels}]" if labels else name
+
+
+def _start(system: NetworkSystem, given: Mapping[str, Any]) -> Array:
+    x = system.problem.start.copy()
     for name, value in given.items():
         if name not in VARIABLES:
             raise unknown_name("variable", name, VARIABLES)

@@ -10,21 +10,22 @@ from __future__ import annotations
 import numpy as np
 
 from loopcheck import vi
-from loopcheck.network.system import System
+from loopcheck.network.solving.system import NetworkSystem
 from loopcheck.vi.linear import dense_solver
 from loopcheck.vi.problem import Array, Point, Solver
 
 
-def canonical(system: System, problem: vi.Problem, point: Point, tolerance: float) -> Point:
+def canonical(system: NetworkSystem, problem: vi.Problem, point: Point, tolerance: float) -> Point:
     """Return the equilibrium with the canonical split, or `point` if there is no choice."""
     x = point.x.copy()
     flows, conditions, slopes = (
         system.unpack(x),
         system.unpack(point.values),
-        system.slopes(problem.inside(x)),
+        system.jacobian(problem.inside(x)),
     )
     new, remade = flows["q_ms_n"], flows["q_ms_r"]
-    nn, nr, rr = slopes["q_ms_n", "q_ms_n"], slopes["q_ms_n", "q_ms_r"], slopes["q_ms_r", "q_ms_r"]
+    nn, rr = slopes.diagonal("q_ms_n"), slopes.diagonal("q_ms_r")
+    nr = slopes.arrays.get(("q_ms_n", "q_ms_r", (0, 1)), 0.0)
     indifferent = np.maximum(np.abs(conditions["q_ms_n"]), np.abs(conditions["q_ms_r"])) <= tolerance
     free = (
         indifferent & np.isclose(nn, nr, 1e-9, 0) & np.isclose(rr, nr, 1e-9, 0) & (new + remade > tolerance)
@@ -32,10 +33,10 @@ def canonical(system: System, problem: vi.Problem, point: Point, tolerance: floa
     if free.sum() < 4:  # changing the split takes a cycle of links
         return point
     totals = np.where(free, new + remade, 0)
-    fair = _closest_to_one_mix(totals[:, :, 0], np.where(free, new, 0)[:, :, 0])
+    fair = _closest_to_one_mix(totals, np.where(free, new, 0))
     if fair is None:
         return point
-    new[free], remade[free] = fair[free[:, :, 0]], (totals[:, :, 0] - fair)[free[:, :, 0]]
+    new[free], remade[free] = fair[free], (totals - fair)[free]
     moved = problem.near(x)
     return moved if moved.residual <= tolerance else point
 

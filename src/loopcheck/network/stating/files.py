@@ -14,15 +14,14 @@ import sympy
 from loopcheck.errors import InputError, Place
 from loopcheck.inputs.documents import Document, Schema, read_document, validate
 from loopcheck.inputs.formulas import check_name, parse_formula
+from loopcheck.network.names import FUNCTIONS, REQUIRED, WITH_TOTALS
 from loopcheck.network.stating.model import (
-    REQUIRED,
     Network,
+    assigned,
     check_size,
-    checked_parameter,
     checked_reading,
     table_path,
 )
-from loopcheck.network.symbols import FUNCTIONS, WITH_TOTALS
 
 MAX_TOTALS = 20
 _RESERVED = {"total", "reading", *(name for _, own in FUNCTIONS.values() for name in own)}
@@ -94,11 +93,9 @@ def load(
         size, {}, functions, own_reading, folder=path.parent if path else Path(), encoding=encoding
     )
     given = dict(zip(places, data.parameters.values(), strict=True))
-    values = {name: checked_parameter(network, name, value, places[name]) for name, value in given.items()}
     files = [path, *(table_path(network, value) for value in given.values())]
     network = replace(
-        network,
-        parameters=values,
+        assigned(network, given, places.__getitem__),
         files=tuple(dict.fromkeys(filter(None, files))),
         places={name: document.place("functions", name) for name in FUNCTIONS},
     )

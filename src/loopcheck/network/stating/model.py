@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,25 +12,16 @@ import numpy as np
 import sympy
 
 from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.inputs.compiling import compiled
+from loopcheck.inputs.derived import ordered, read_parameter
 from loopcheck.inputs.parameters import number, override
 from loopcheck.inputs.tabular.tables import read_array
-from loopcheck.network.symbols import FUNCTIONS, READINGS, TIERS, VARIABLES
+from loopcheck.network.names import FUNCTIONS, READINGS, REQUIRED, TIERS, VARIABLES
 
 MAX_VARIABLES = 3_000_000
 MAX_CORE = 4000  # 4 M + 2 S, the order of the dense system in a Newton step
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx")
-
-# The model's own parameters: whose they are, and their range.
-_ANY = (0.0, True, np.inf, "0 or more")
-REQUIRED = {
-    "beta_m": ("m", _ANY),
-    "beta_d": ("d", _ANY),
-    "theta": ("m", _ANY),
-    "alpha": ("m", (0.0, False, np.inf, "above 0")),
-    "r": ("m", (0.0, True, 1.0, "from 0 to 1")),
-    "e_m": ("m", _ANY),
-    "sigma_h": ("m", (0.0, False, 1.0, "above 0 and at most 1")),
-}
+_function = lru_cache(maxsize=256)(compiled)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +40,8 @@ class Network:
         Which condition holds for the emissions cut e.
     files : tuple of Path
         Every file that was read.
+    formulas : mapping
+        Those of the parameters that follow from others.
     """
 
     size: tuple[int, int, int]
@@ -58,6 +52,7 @@ class Network:
     folder: Path = Path()
     encoding: str = "utf-8"
     places: Mapping[str, Place] = field(default_factory=dict)  # of the functions
+    formulas: Mapping[str, sympy.Expr] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Network {' x '.join(map(str, self.size))}, reading {self.reading}>"
@@ -71,10 +66,41 @@ class Network:
         known = {**self.parameters, "reading": self.reading}
         merged = override(known, {**(changes or {}), **more})
         reading = checked_reading(merged.pop("reading"), Place(key="reading"))
-        for name, value in merged.items():
-            if value is not known[name]:
-                merged[name] = checked_parameter(self, name, value, Place(key=name))
-        return replace(self, parameters=merged, reading=reading)
+        given = {name: value for name, value in merged.items() if value is not known[name]}
+        given |= {name: merged[name] for name in self.formulas if name in {**(changes or {}), **more}}
+        return assigned(replace(self, reading=reading), given, lambda name: Place(key=name))
+
+
+def assigned(network: Network, given: Mapping[str, Any], place: Callable[[str], Place]) -> Network:
+    """Return a network with these parameters as typed, and those that follow from them worked out."""
+    values = dict.fromkeys(given) | dict(network.parameters)
+    formulas = {name: formula for name, formula in network.formulas.items() if name not in given}
+    for name, value in given.items():
+        if isinstance(value, str) and not table_path(network, value):
+            value = read_parameter(value, values, place(name))
+        if isinstance(value, sympy.Expr):
+            formulas[name] = value
+        else:
+            values[name] = checked_parameter(network, name, value, place(name))
+    formulas = ordered(formulas, place)
+    for name, formula in formulas.items():
+        if len({np.shape(values[each.name]) for each in formula.free_symbols} - {()}) > 1:
+            cause = f"the parameters in {formula} have different shapes"
+            raise InputError(cause, "Use them in the function itself, or give a table", place(name))
+        if not np.isfinite(value := followed({name: formula}, values)[name]).all():
+            raise InputError(f"{formula} is undefined", "Check the numbers that it uses", place(name))
+        values[name] = checked_parameter(network, name, value, place(name))
+    return replace(network, parameters=values, formulas=formulas)
+
+
+def followed(formulas: Mapping[str, sympy.Expr], values: Mapping[str, Any]) -> dict[str, Any]:
+    """Return `values` with those of the `formulas`, which are in order, worked out member by member."""
+    found = dict(values)
+    for name, formula in formulas.items():
+        used = tuple(sympy.ordered(formula.free_symbols))
+        with np.errstate(all="ignore"):
+            found[name] = _function(used, formula)(*(np.asarray(found[each.name]) for each in used)) + 0.0
+    return found
 
 
 def variable_count(size: tuple[int, int, int]) -> int:

@@ -13,11 +13,11 @@ import sympy
 
 from loopcheck.errors import InputError, Place, SolveError, unknown_name
 from loopcheck.inputs.parameters import number
+from loopcheck.network.names import SUBSIDIES
 from loopcheck.network.solving.equilibrium import Equilibrium, solve
 from loopcheck.network.stating.model import Network
 from loopcheck.network.subsidies.rates import Rates, UnsolvedError
 from loopcheck.network.subsidies.sensitivity import derivative
-from loopcheck.network.symbols import SUBSIDIES
 from loopcheck.progress import tell
 from loopcheck.vi.problem import Array
 

@@ -13,17 +13,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from loopcheck.errors import unknown_name
-from loopcheck.network import outcomes
+from loopcheck.network.names import QUANTITIES, SUBSIDIES
+from loopcheck.network.solving import outcomes
 from loopcheck.network.solving.equilibrium import Equilibrium
-from loopcheck.network.symbols import QUANTITIES, SUBSIDIES
-from loopcheck.network.system import System
-from loopcheck.vi.local import tangent
+from loopcheck.network.solving.system import NetworkSystem
+from loopcheck.network.stating.model import followed
+from loopcheck.vi.local import STEP, tangent
 from loopcheck.vi.problem import Array
 
 if TYPE_CHECKING:
     import pandas as pd
-
-STEP = 1e-40
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,18 +55,19 @@ def derivative(result: Equilibrium, parameter: str) -> Derivative:
     if parameter not in network.parameters:
         raise unknown_name("parameter", parameter, network.parameters)
     stepped = {**network.parameters, parameter: network.parameters[parameter] + STEP * 1j}
-    system = System(replace(network, parameters=stepped))
+    followers = {name: formula for name, formula in network.formulas.items() if name != parameter}
+    system = NetworkSystem(replace(network, parameters=followed(followers, stepped)))
     # A cut that presses against its cap e_m is carried along with it.
     capped = (problem.upper - x <= result.tolerance) & (result.point.values < -result.tolerance)
-    carried = 1.0 * capped * (parameter == "e_m")
+    carried = capped * system.limits[1].imag / STEP
     with np.errstate(all="ignore"):
         push = system.function(problem.inside(x) + STEP * 1j * carried).imag / STEP
     movement = carried + tangent(problem, result.point, result.tolerance, push)
-    values = outcomes.with_prices(system, x + STEP * 1j * movement)
+    values = outcomes.arrays(system, x + STEP * 1j * movement)
     return Derivative(
-        {name: float(np.imag(value) / STEP) for name, value in outcomes.outcomes(system, values).items()},
-        {name: values[name].imag.reshape(network.shape(q.axes)) / STEP for name, q in QUANTITIES.items()},
-        {name: value.imag / STEP for name, value in outcomes.profits(system, values).items()},
+        {name: float(np.imag(value) / STEP) for name, value in outcomes.outcomes(values).items()},
+        {name: values[name].imag / STEP for name in QUANTITIES},
+        {name: value.imag / STEP for name, value in outcomes.profits(values).items()},
     )
 
 

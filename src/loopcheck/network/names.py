@@ -1,14 +1,7 @@
-"""The names of the model, and sums over members that SymPy can differentiate.
+"""The names of the closed-loop model. The axes m, s and d count manufacturers, retailers and markets."""
 
-A formula is written once, for a typical member or link. The axes m, s and d count manufacturers,
-retailers and markets.
-"""
-
-from __future__ import annotations
-
-from typing import Any, NamedTuple
-
-import sympy
+import math
+from typing import NamedTuple
 
 
 class Quantity(NamedTuple):
@@ -58,68 +51,18 @@ FUNCTIONS = {
     "demand_remanufactured": ("d", _PRICES),
 }
 WITH_TOTALS = ("disutility", "demand_new", "demand_remanufactured")
+TAKEN_AS_GIVEN = ("shopping_new", "shopping_remanufactured", *WITH_TOTALS)
 SUBSIDIES = ("beta_m", "beta_d", "theta")
 READINGS = ("derived", "printed", "printed-bounded")
 
-
-class Variable(sympy.Symbol):
-    """A quantity of the model. It never equals a user's parameter of the same name."""
-
-    def _latex(self, printer: Any) -> str:
-        return QUANTITIES[self.name].latex if self.name in QUANTITIES else self.name
-
-
-def slope(formula: sympy.Expr, symbol: sympy.Symbol) -> sympy.Expr:
-    """Differentiate just the factors that vary: SymPy spends long asking if a whole product is zero."""
-    terms = []
-    for term in sympy.Add.make_args(formula):
-        if symbol in term.free_symbols:
-            constant, rest = term.as_independent(symbol, as_Add=False)
-            terms.append(
-                constant * (rest._eval_derivative(symbol) if isinstance(rest, Sum) else rest.diff(symbol))
-            )
-    return sympy.Add(*terms)
-
-
-class Sum(sympy.Function):
-    """A sum over the members of some axes."""
-
-    axes = ""
-
-    def _eval_derivative(self, symbol: sympy.Symbol) -> sympy.Expr:
-        """One member's variable appears in just one term of the sum; anything else in all of them."""
-        inner = slope(self.args[0], symbol)
-        own = (
-            QUANTITIES[symbol.name].axes if isinstance(symbol, Variable) and symbol.name in QUANTITIES else ""
-        )
-        return inner if inner == 0 or set(self.axes) <= set(own) else self.func(inner)
-
-    def _latex(self, printer: Any, exp: str | None = None) -> str:
-        inner = printer._print(self.args[0])
-        inner = rf"\left({inner}\right)" if self.args[0].is_Add else inner
-        text = rf"\textstyle\sum_{{{','.join(self.axes)}}} {inner}"
-        return f"{{{text}}}" if exp is None else rf"\left({text}\right)^{{{exp}}}"
-
-
-class SumM(Sum):
-    axes = "m"
-
-
-class SumS(Sum):
-    axes = "s"
-
-
-class SumD(Sum):
-    axes = "d"
-
-
-class Total(Sum):
-    """A user's total(): a sum over all the members that a function covers."""
-
-
-class TotalD(Total):
-    axes = "d"
-
-
-class TotalMD(Total):
-    axes = "md"
+# The model's own parameters: whose they are, and their range.
+_ANY = (0.0, True, math.inf, "0 or more")
+REQUIRED = {
+    "beta_m": ("m", _ANY),
+    "beta_d": ("d", _ANY),
+    "theta": ("m", _ANY),
+    "alpha": ("m", (0.0, False, math.inf, "above 0")),
+    "r": ("m", (0.0, True, 1.0, "from 0 to 1")),
+    "e_m": ("m", _ANY),
+    "sigma_h": ("m", (0.0, False, 1.0, "above 0 and at most 1")),
+}

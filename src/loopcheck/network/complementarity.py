@@ -1,0 +1,177 @@
+"""The file `model: complementarity`: a model of agents that has only single variables, and no agents."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+import pydantic
+import sympy
+
+from loopcheck.agents.kind import AgentsModel
+from loopcheck.agents.stating.data import Data
+from loopcheck.agents.stating.parameters import Reader
+from loopcheck.agents.stating.reading import state
+from loopcheck.agents.stating.schema import AgentsFile
+from loopcheck.errors import InputError, LoopcheckError, Place
+from loopcheck.inputs.documents import Document, Schema, read_document, validate
+from loopcheck.inputs.formulas import check_name
+from loopcheck.interface import Outcomes
+from loopcheck.vi.problem import Array, Problem
+from loopcheck.vi.solution import Solution, audited
+from loopcheck.vi.solver import solve
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_VARIABLES = 5000
+MAX_DENSE = 200
+
+
+class _Variable(Schema):
+    condition: Any
+    lower: Any = 0
+    upper: Any = None
+    start: Any = 1
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _bare_condition(cls, given: Any) -> Any:
+        return {"condition": given} if isinstance(given, str) else given
+
+
+class _File(Schema):
+    model: Literal["complementarity"] = "complementarity"
+    variables: dict[str, _Variable]
+    parameters: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Complementarity:
+    """Named variables, each with a condition, bounds and a start. Make one with `load`."""
+
+    _model: AgentsModel
+    batch: ClassVar[int] = 200  # points of a sweep
+
+    @cached_property
+    def conditions(self) -> dict[str, sympy.Expr]:
+        """Each variable's condition, as a SymPy formula."""
+        statement = self._model.data.statement
+        return {name: statement.plain(each.condition) for name, each in statement.unknowns.items()}
+
+    @cached_property
+    def limits(self) -> dict[str, tuple[sympy.Expr, ...]]:
+        """Each variable's lower bound, upper bound and start, as SymPy formulas."""
+        statement = self._model.data.statement
+        ends = {name: (each.lower, each.upper, each.start) for name, each in statement.unknowns.items()}
+        return {name: tuple(map(statement.plain, each)) for name, each in ends.items()}
+
+    @property
+    def parameters(self) -> dict[str, float]:
+        """Each parameter's value."""
+        return dict(self._model.parameters)
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """Every file that it was read from."""
+        return self._model.files
+
+    @property
+    def places(self) -> Mapping[str, Place]:
+        """Where each name stands in the file."""
+        return self._model.data.statement.places
+
+    def with_parameters(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Complementarity:
+        """Return this model with other values for some parameters."""
+        return Complementarity(self._model.with_parameters(changes, **more))
+
+    def problem(self) -> Problem:
+        """Return the problem to solve, with its exact Jacobian."""
+        system = self._model.system()
+        lower, upper, start = system.limits
+
+        def jacobian(x: Array) -> Any:
+            blocks = system.jacobian(x)
+            return blocks.sparse() if system.size > MAX_DENSE else blocks.dense()
+
+        problem = Problem(system.function, start, lower, upper, jacobian=jacobian, names=tuple(system.shapes))
+        if not problem.near(problem.start).defined:
+            system.refuse_undefined()
+        return problem
+
+    def solve(self, method: str = "newton", **options: Any) -> Solution:
+        """Solve it, with the options of `loopcheck.vi.solve`."""
+        return solve(self.problem(), method, **options)
+
+    def outcomes_at(self, points: Sequence[Mapping[str, Any]]) -> Iterator[Outcomes | LoopcheckError]:
+        """Yield the solution at each point, started from the one before; or why there is none."""
+        last = None
+        for point in points:
+            try:
+                found = self.with_parameters(point).solve(start=last).require()
+                last = found.x
+                yield found.outcomes
+            except LoopcheckError as error:
+                yield error
+
+    def audit(self, candidate: Any = None, tolerance: float = 1e-6) -> pd.DataFrame:
+        """List each condition at a solution, by default its own, or at the values in a typed table."""
+        if isinstance(candidate, Solution | None):
+            return audited(self.problem(), candidate or self.solve(tolerance=tolerance))
+        return self._model.audit(candidate, tolerance)
+
+    def latex(self) -> str:
+        """Return each variable's bounds beside its condition, for maths mode."""
+        from loopcheck.outputs import latex_formula
+
+        lines = []
+        for name, condition in self.conditions.items():
+            lower, upper, _ = map(latex_formula, self.limits[name])
+            variable = latex_formula(sympy.Symbol(name))
+            lines.append(rf"{lower} \le {variable} \le {upper} &\;\perp\; {latex_formula(condition)}")
+        return "\\begin{aligned}\n" + " \\\\\n".join(lines) + "\n\\end{aligned}"
+
+
+def load(
+    source: str | PathLike[str] | Mapping[str, Any],
+    parameters: Mapping[str, Any] | None = None,
+    *,
+    encoding: str = "utf-8",
+) -> Complementarity:
+    """Read a complementarity problem.
+
+    Parameters
+    ----------
+    source : path or mapping
+        A YAML file, or the same keys as a mapping.
+    parameters : mapping, optional
+        Other values for some of its parameters.
+    encoding : str
+
+    Examples
+    --------
+    >>> model = load({"variables": {"x": {"condition": "2*x - a"}}, "parameters": {"a": 4}})
+    >>> model.problem().residual([2])
+    0.0
+    """
+    document = (
+        validate(source, _File) if isinstance(source, Mapping) else read_document(source, _File, encoding)
+    )
+    variables, given = document.data.variables, document.data.parameters or {}
+    if not 0 < len(variables) <= MAX_VARIABLES:
+        cause = f"there are {len(variables):,} variables"
+        raise InputError(cause, f"Give from 1 to {MAX_VARIABLES:,}", document.place("variables"))
+    for section, keys in (("parameters", given), ("variables", variables)):
+        for key in keys:
+            check_name(key, document.place(section, key))
+    bounded = {key: dict(variable) for key, variable in variables.items()}
+    agents = validate({"variables": bounded, "parameters": given}, AgentsFile).data
+    statement = state(Document(agents, document.path, document.tree))
+    reader = Reader(statement, document.path.parent if document.path else Path(), encoding)
+    typed = zip(statement.parameters.values(), given.values(), strict=True)
+    data = Data(reader, {family.name: reader.source(family, value, family.place) for family, value in typed})
+    return Complementarity(AgentsModel(data, document.path)).with_parameters(parameters)
