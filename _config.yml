@@ -29,6 +29,9 @@ sphinx:
     autodoc_member_order: groupwise
     autodoc_typehints: none
     bibtex_default_style: unsrt
+    copybutton_prompt_text: '\$ |>>> |\.\.\. '
+    copybutton_prompt_is_regexp: true
+    copybutton_line_continuation_character: \
     default_role: literal
     html_context: {default_mode: auto}
     html_copy_source: false # the stored notebooks may be older than the build; each output offers the fresh one

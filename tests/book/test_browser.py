@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import shutil
 import threading
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -13,6 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 from loopcheck import games, location
+from loopcheck.ledger.claims import read_ledger
 from loopcheck.papers import agri_waste, pesticide, subsidy
 
 PAGES = [name.removesuffix(".md") for name in parse_toc_yaml(Path(__file__).parents[2] / "_toc.yml")]
@@ -90,6 +92,70 @@ def test_search_finds_a_term(page, address):
     expect(page.locator("ul.search a[href*='notebooks/pesticide/']").first).to_be_visible()
 
 
+@pytest.mark.parametrize(
+    ("phrase", "explained"), [("basin", "games"), ("consistency ratio", "weights"), ("time limit", "siting")]
+)
+def test_search_puts_the_explanation_among_the_first_three(page, address, phrase, explained):
+    page.goto(f"{address}/search.html?q={phrase}")
+    expect(page.locator("ul.search > li").nth(2)).to_be_visible()
+    first = page.locator("ul.search > li > a").evaluate_all("links => links.slice(0, 3).map(a => a.href)")
+    assert any(f"manual/{explained}.html" in link for link in first), first
+
+
+def test_a_table_says_that_it_scrolls_only_where_it_does(page, address):
+    page.goto(f"{address}/notebooks/subsidy/table3.html")
+    table, sign = page.locator("#table-3 .lc-table"), page.locator("#table-3 .lc-sideways")
+    page.set_viewport_size(PHONE)
+    expect(sign).to_be_visible()
+    table.evaluate("box => box.style.width = '300rem'")
+    expect(sign).to_be_hidden()
+
+
+def test_a_map_can_be_read_on_a_phone(page, address):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{address}/notebooks/pesticide/network.html")
+    for name in ("figure-8", "figure-9"):
+        picture = page.locator(f"#{name} img")
+        assert picture.bounding_box()["width"] >= 0.7 * int(picture.get_attribute("width"))
+        expect(page.locator(f"#{name} .lc-sideways")).to_be_visible()
+
+
+def test_the_copy_button_leaves_out_the_prompt(page, address):
+    page.goto(f"{address}/book/manual/sweeps.html")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    for typed, copied in (
+        ("$ loopcheck -h\nUsage", "loopcheck -h"),
+        (">>> 1 + 1\n2", "1 + 1"),
+        ("a: 1", "a: 1"),
+    ):
+        page.locator(".highlight pre").first.evaluate("(block, text) => block.textContent = text", typed)
+        page.locator(".highlight .copybtn").first.click()
+        assert page.evaluate("navigator.clipboard.readText()") == copied
+
+
+def test_the_ledger_shows_each_id_and_each_square_says_its_claim(page, address, checkout):
+    page.goto(f"{address}/book/ledger.html")
+    entries = [
+        each for file in checkout.glob("data/*/claims.yml") for each in read_ledger(file.parent).values()
+    ]
+    assert sorted(page.locator(".lc-claims li code:last-child").all_text_contents()) == sorted(
+        e.id for e in entries
+    )
+    tips = dict(page.locator(".lc-tile").evaluate_all("tiles => tiles.map(a => [a.hash.slice(1), a.title])"))
+    for entry in entries:
+        assert entry.id in tips[entry.id]
+        assert max(re.findall("[A-Za-z]+", re.sub(r"\$.*?\$", "", entry.says)), key=len) in tips[entry.id]
+
+
+def test_the_list_of_outputs_leads_to_each_figure_and_its_data(page, address):
+    for number in (8, 9, 12):
+        page.goto(f"{address}/book/outputs.html")
+        row = page.locator(f"tr:has(#agri_waste-figure-{number})")
+        expect(row.locator(f"a[href$='/figure-{number}.csv']")).to_have_count(1)
+        row.locator("a").first.click()
+        expect(page.locator(f"figure:target img[src$='/figure-{number}.svg']")).to_be_visible()
+
+
 def test_the_phone_menu_opens(page, address):
     page.set_viewport_size(PHONE)
     page.goto(f"{address}/book/index.html")
@@ -145,6 +211,19 @@ def test_the_subsidy_moves_the_portrait_and_the_basin(page, address):
         assert [path["x"][-1], path["y"][-1]] == pytest.approx(np.ravel(games.destinations(game)), abs=1e-3)
         points = {each.point for each in games.find_equilibria(game).stable}
         assert set(zip(stable["x"], stable["y"], strict=True)) == points
+
+
+def test_after_going_back_a_slider_and_its_picture_agree(page, address):
+    page.goto(f"{address}/notebooks/agri_waste/subsidy.html")
+    slider, output = page.locator("input[name='S_y']"), page.locator("label:has(input[name='S_y']) output")
+    start = slider.input_value(), output.text_content()
+    slider.press("End")
+    end = slider.input_value(), output.text_content()
+    page.goto(f"{address}/book/index.html")
+    page.go_back()
+    page.wait_for_timeout(500)  # the browser restores a form after loading
+    assert start != end
+    assert (slider.input_value(), output.text_content()) in (start, end)
 
 
 def test_the_cap_moves_the_map(page, address):

@@ -1,4 +1,4 @@
-"""The build, on a book of one small chapter that shows chapter 1's claims."""
+"""The build, on a book of one small chapter with one claim."""
 
 import json
 import shutil
@@ -9,20 +9,30 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from loopcheck.ledger.claims import read_ledger
-
-CLAIM = "agri-simulation-1"
+CLAIM = "half"
 NOTEBOOK = "notebooks/agri_waste/small.ipynb"
 CELL = """
 import pandas as pd
 from loopcheck import record, show
-from loopcheck.papers.agri_waste import Study
-size = int((data_folder("agri_waste") / "assumed" / "size.txt").read_text())
+size = int((data_folder("agri_waste") / "assumed" / "size.txt").read_text("utf-8"))
 show.table(pd.DataFrame({"size": [size * scale]}), "table-1", "Size.")
 record(size=size * scale)
 """
+CARD = """
+from loopcheck.notebooks.recording import CLAIMS, hand_back
+from loopcheck.show.emit import emit
+hand_back(CLAIMS, {"half": {"printed": "0.6", "computed": str(start[0]), "verdict": "not-reproduced"}})
+emit({"text/html": '<div id="half"></div>'}, "claims")
+"""
+LEDGER = {
+    "causes": [{"id": "slip", "title": "A rounding slip", "changes_conclusion": False, "question": "Typed?"}],
+    "claims": [
+        {"id": CLAIM, "printed": "0.6", "computed": "0.5", "verdict": "not-reproduced", "cause": "slip"}
+    ],
+}
 CONTENTS = "format: jb-book\nroot: book/agri_waste/index\nchapters:\n- file: notebooks/agri_waste/small\n"
 FRONT = "# Book\n\nSize {value}`agri_waste/small:size:d`.\n\n```{scoreboard}\n```\n"
+FRONT += "\n```{causes}\n```\n\n```{causes} agri_waste\n:full:\n```\n\n{issues}`Tell us`.\n"
 MANIFEST = """
 papers:
   agri_waste:
@@ -33,24 +43,20 @@ papers:
 
 
 def edit(file, old, new):
-    assert old in file.read_text()
-    file.write_text(file.read_text().replace(old, new))
+    assert old in file.read_text("utf-8")
+    file.write_text(file.read_text("utf-8").replace(old, new))
 
 
 @pytest.fixture(scope="module")
 def built(checkout, tmp_path_factory, loopcheck):
     root = tmp_path_factory.mktemp("book")
-    shutil.copytree(
-        checkout / "data/agri_waste", root / "data/agri_waste", ignore=shutil.ignore_patterns("sweeps")
-    )
     shutil.copytree(checkout / "book/_static", root / "book/_static")
     shutil.copyfile(checkout / "_config.yml", root / "_config.yml")
-    claim = read_ledger(root / "data/agri_waste")[CLAIM].model_dump(mode="json")
     cells = [
         new_markdown_cell("# Small"),
         new_code_cell("scale = 1\nstart = [0.5, 0.5]", metadata={"tags": ["parameters"]}),
         new_code_cell("from loopcheck.papers import data_folder" + CELL),
-        new_code_cell(f"show.claims(Study(start=start), '{CLAIM}')"),
+        new_code_cell(CARD),
     ]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     files = {
@@ -58,7 +64,7 @@ def built(checkout, tmp_path_factory, loopcheck):
         "book/agri_waste/index.md": FRONT,
         "book/references.bib": "",
         "data/manifest.yml": MANIFEST,
-        "data/agri_waste/claims.yml": json.dumps({"claims": [claim]}),
+        "data/agri_waste/claims.yml": json.dumps(LEDGER),
         "data/agri_waste/assumed/size.txt": "111",
         NOTEBOOK: nbformat.writes(new_notebook(cells=cells, metadata={"kernelspec": kernel})),
     }
@@ -76,7 +82,7 @@ def book(built, tmp_path):
 
 
 def front_page(book):
-    return (book / "_build/html/book/agri_waste/index.html").read_text()
+    return (book / "_build/html/book/agri_waste/index.html").read_text("utf-8")
 
 
 def plain_build(book):
@@ -86,17 +92,21 @@ def plain_build(book):
 
 def test_prose_quotes_the_notebook_and_links_each_claim(built):
     assert "Size 111." in front_page(built)
+    assert (front_page(built).count("A rounding slip"), front_page(built).count("Typed?")) == (2, 1)
+    assert "<p>Tell us.</p>" in front_page(built)
     assert f"notebooks/agri_waste/small.html#{CLAIM}" in front_page(built)
     assert (built / "_build/html/outputs/agri_waste/table-1.csv").read_bytes() == b"\xef\xbb\xbfsize\n111\n"
 
 
-def test_only_what_changed_is_repeated(book, loopcheck):
+def test_only_what_changed_is_repeated(book, loopcheck, monkeypatch):
+    monkeypatch.setenv("LOOPCHECK_REPOSITORY", "https://example.org/book/")
     executed = book / "_build/runs/agri_waste/small/small.ipynb"
     before = executed.stat().st_mtime_ns
     edit(book / "book/agri_waste/index.md", "Size", "Bulk")
     (book / "_build/html/CNAME").write_bytes(b"mine")
     assert loopcheck("build", cwd=book).returncode == 0
     assert "Bulk 111." in front_page(book)
+    assert 'href="https://example.org/book/issues">Tell us<' in front_page(book)
     assert executed.stat().st_mtime_ns == before
     assert (book / "_build/html/CNAME").read_bytes() == b"mine"
 
@@ -117,7 +127,7 @@ def test_plain_jupyter_book_fails_on_a_broken_reference_every_time(book):
     ("file", "old", "new", "message"),
     [
         (NOTEBOOK, "start = [0.5, 0.5]", "start = [0.95, 0.95]", "in the notebook agri_waste/small"),
-        (NOTEBOOK, "show.claims(", "print(", "appears in no notebook"),
+        (NOTEBOOK, "hand_back(CLAIMS", "print(CLAIMS", "appears in no notebook"),
         (NOTEBOOK, "scale = 1", "scale = 1 / 0", "ZeroDivisionError"),
         ("data/manifest.yml", "table-1.csv", "table-9.csv", "Table 1 of agri_waste has no output"),
         ("book/agri_waste/index.md", "Size", '<a href="gone.html">See</a>', "broken link gone.html"),
@@ -138,4 +148,4 @@ def test_a_folder_of_other_files_is_left_alone(built, loopcheck, tmp_path):
     (tmp_path / "html").mkdir()
     (tmp_path / "html/mine.txt").write_text("mine")
     assert loopcheck("build", "--out", tmp_path, cwd=built).returncode == 2
-    assert (tmp_path / "html/mine.txt").read_text() == "mine"
+    assert (tmp_path / "html/mine.txt").read_text("utf-8") == "mine"

@@ -7,12 +7,13 @@ import tempfile
 import nbformat
 import pytest
 from click.testing import CliRunner
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from loopcheck.cli import main
 from loopcheck.errors import InputError
 from loopcheck.examples import example
 from loopcheck.home import digest
+from loopcheck.notebooks.page import notebook_page
 from loopcheck.notebooks.report import run_notebook
 
 
@@ -22,7 +23,9 @@ def test_a_run_with_other_parameters_shows_them_and_leaves_the_book_alone(book_c
     result = loopcheck("run", "subsidy/equilibrium", *options, "--out", "mine", "--json", cwd=book_copy)
     assert result.returncode == 0, result.stderr
     assert json.loads(result.stdout)["values"]["e"] == pytest.approx(0.492143, abs=1e-6)
-    assert "634.3" in (book_copy / "mine" / "index.html").read_text("utf-8")  # the manufacturer's profit
+    page = (book_copy / "mine" / "index.html").read_text("utf-8")
+    assert "634.3" in page  # the manufacturer's profit
+    assert "Written for the book&#x27;s own values" in page
     assert (book_copy / "mine" / "equilibrium.ipynb").exists()
     assert digest([book_copy / "data", book_copy / "notebooks"]) == before
 
@@ -138,6 +141,36 @@ def test_a_page_names_its_source_and_hides_warnings(first):
 def test_a_download_opens_in_excel_as_it_reads_on_the_page(first):
     lines = (first / "same/outputs/a.csv").read_text("utf-8").splitlines()
     assert lines == ["\ufeffθ", "九台 $x^2$", "'=1+1", "-", "+5%", "(-a^2)"]
+
+
+def test_prose_that_was_not_computed_is_marked(tmp_path):
+    def said(kind, data, **about):
+        return new_output("display_data", data, metadata={"loopcheck": {"kind": kind, **about}})
+
+    def table(caption):
+        return said("table", {"text/html": f"<figcaption>{caption}</figcaption>"}, name="t", caption=caption)
+
+    code = 'show.say("Typed " "prose."); show.say(f"Computed {a}."); show.table(t, "t", "Typed caption.")'
+    outputs = [
+        *(said("prose", {"text/markdown": text}) for text in ("Typed prose.", "Computed 3.")),
+        *(table(caption) for caption in ("Typed caption.", "Caption of 3.")),
+        said("claims", {"text/html": '<div class="lc-why"><p>A reason.</p></div>'}),
+    ]
+    cells = [
+        new_markdown_cell("# Title"),
+        new_markdown_cell("## Part\n\nA story."),
+        new_code_cell(code, outputs=outputs),
+    ]
+    nbformat.write(new_notebook(cells=cells), tmp_path / "n.ipynb")
+
+    def text(whose):
+        page = notebook_page(tmp_path / "n.ipynb", "", code=False, written_for=whose).read_text("utf-8")
+        return " ".join(re.sub("<[^>]*>", " ", page.partition("<main>")[2]).replace("Notebook", "").split())
+
+    assert "Written" not in text("")
+    assert text("x").replace("Written for x.", "!") == (
+        "Title Part ! A story. ! Typed prose. Computed 3. Typed caption. ! Caption of 3. ! A reason."
+    )
 
 
 def test_another_notebook_is_refused_the_folder(first, own):

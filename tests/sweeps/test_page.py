@@ -69,7 +69,7 @@ def test_the_page_shows_any_results_and_keeps_text_as_text(load, run, points):
     assert "<code>sweep.yml</code> on 2" in page
     assert "The same at every point" in page
     assert "&lt;script&gt;" in page
-    assert "<script" not in page
+    assert "<script" not in page.partition("<body>")[2]
 
 
 @pytest.mark.parametrize(("answer", "words"), [("broke", "2 failed"), ({}, "Nothing was recorded")])

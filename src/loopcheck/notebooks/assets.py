@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 STATIC = Path(__file__).parent / "static"
-MATHJAX, PLOTLY = "tex-svg-full.js", "plotly.min.js"
+MATHJAX, PLOTLY, SCROLLING = "tex-svg-full.js", "plotly.min.js", "scrolling.js"
 _CARRIERS = {MATHJAX: "sphinx-mathjax-offline", PLOTLY: "plotly"}
 
 

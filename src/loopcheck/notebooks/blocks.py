@@ -8,7 +8,7 @@ from typing import Any
 
 from loopcheck.notebooks.html import markdown_html
 
-_DOWNLOADS = {"csv": "Data (CSV)", "svg": "SVG", "png": "PNG", "tex": "LaTeX"}
+DOWNLOADS = {"csv": "Data (CSV)", "svg": "SVG", "png": "PNG", "tex": "LaTeX"}
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def described(output: Mapping[str, Any]) -> Mapping[str, Any]:
 def _offers(name: str, source: Source) -> str:
     links = [
         f'<a href="{source.url}/{name}.{ending}" download>{label}</a>'
-        for ending, label in _DOWNLOADS.items()
+        for ending, label in DOWNLOADS.items()
         if (source.folder / f"{name}.{ending}").exists()
     ]
     links.append(f'<a href="{escape(source.notebook_url)}" download>Notebook</a>')
@@ -54,7 +54,9 @@ def block_html(output: Mapping[str, Any], source: Source) -> str | None:
     if kind == "figure":
         image = f"{source.url}/{name}.svg"
         size = f'width="{about["width"]}" height="{about["height"]}"'
-        body = f'<a href="{image}"><img src="{image}" alt="{escape(about["alt"])}" {size}></a>{caption}'
+        size += f' style="min-width: {about["least"]}px"' if about.get("least") else ""
+        picture = f'<a href="{image}"><img src="{image}" alt="{escape(about["alt"])}" {size}></a>'
+        body = f'<div class="lc-picture">{picture}</div>{caption}'
     elif kind == "explorer":
         frames = (source.folder / f"{name}.json").read_text(encoding="utf-8").replace("<", "\\u003c")
         body = f'<div class="lc-explorer"><script type="application/json">{frames}</script></div>{caption}'

@@ -105,7 +105,7 @@ def execute(
             raise CellTimeoutError("no time is left for this cell")
         return math.ceil(left)
 
-    kernel_env = {**(env or {}), RUN_FOLDER: str(out.resolve())}
+    kernel_env = {"PYDEVD_DISABLE_FILE_VALIDATION": "1", **(env or {}), RUN_FOLDER: str(out.resolve())}
     try:
         with tempfile.TemporaryDirectory() as sockets, warnings.catch_warnings(action="ignore"):
             engines.NBClientEngine.execute_notebook(

@@ -73,8 +73,11 @@ def run_notebook(notebook: str | Path, out: Path, parameters: Mapping[str, Any])
     with _run_folder(out, name, inputs, _files(path.name, out, [])) as draft:
         values = execute(path, given, draft, cwd=cwd, env={"LOOPCHECK_BOOK": str(root)})
         changes = ", ".join(f"<code>{escape(f'{name} = {value}')}</code>" for name, value in given.items())
-        notice = f"This page was computed with {changes}." if given else ""
-        notebook_page(draft / path.name, origin(name), notice=notice, images=path.parent)
+        notice, whose = f"This page was computed with {changes}." if given else "", ""
+        if override(defaults, given) != defaults:
+            whose = "the book's own values" if ours else "the notebook's own values"
+            notice += f" Text marked as written for {whose} was not computed, and may not hold for these."
+        notebook_page(draft / path.name, origin(name), notice=notice, images=path.parent, written_for=whose)
     return values
 
 

@@ -12,7 +12,7 @@ from sphinx.errors import SphinxError
 from sphinx.util import logging
 
 from loopcheck.errors import LoopcheckError
-from loopcheck.notebooks.assets import MATHJAX, PLOTLY, STATIC, asset, scripts_for
+from loopcheck.notebooks.assets import MATHJAX, PLOTLY, SCROLLING, STATIC, asset, scripts_for
 from loopcheck.notebooks.recording import OUTPUTS
 from loopcheck.outputs.files import write_file
 from loopcheck.publishing import markup
@@ -21,6 +21,7 @@ from loopcheck.publishing.links import broken_links
 from loopcheck.publishing.pages import page_source
 from loopcheck.publishing.regenerate import regenerate
 from loopcheck.publishing.scoreboard import write_ledger
+from loopcheck.publishing.searching import index_terms
 
 LOG = logging.getLogger(__name__)
 
@@ -73,9 +74,19 @@ def setup(app: Any) -> dict[str, Any]:
     app.add_html_math_renderer("loopcheck", inline, block)
     app.add_config_value("loopcheck_out", "", "")  # where the results are, if not beside the site
     app.add_css_file("blocks.css")
-    for directive in (markup.Output, markup.Scoreboard, markup.Manifest, markup.Provenance, markup.Usage):
+    app.add_js_file(SCROLLING)
+    for directive in (
+        markup.Output,
+        markup.Causes,
+        markup.Scoreboard,
+        markup.Manifest,
+        markup.Provenance,
+        markup.Usage,
+    ):
         app.add_directive(directive.__name__.lower(), directive)
     app.add_role("value", markup.Value())
+    app.add_role("issues", markup.Issues())
+    app.connect("doctree-read", index_terms)
     app.connect("builder-inited", _start)
     app.connect("env-get-outdated", _read_everything)
     app.connect("source-read", _fresh_notebook)

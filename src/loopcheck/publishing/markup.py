@@ -5,17 +5,20 @@ import subprocess
 import sys
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from docutils import nodes
+from docutils.parsers.rst import directives
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective, SphinxRole
 
 from loopcheck.errors import LoopcheckError, unknown_name
+from loopcheck.notebooks.blocks import DOWNLOADS
 from loopcheck.notebooks.recording import OUTPUTS, VALUES, read_back
-from loopcheck.publishing.manifest import Run
+from loopcheck.publishing.causes import all_causes_html, causes_html
+from loopcheck.publishing.manifest import Item, Run
 from loopcheck.publishing.pages import link, output_html
-from loopcheck.publishing.provenance import provenance
+from loopcheck.publishing.provenance import provenance, repository
 from loopcheck.publishing.results import Results
 from loopcheck.publishing.scoreboard import claims_html, scoreboard_html
 
@@ -75,21 +78,42 @@ class Scoreboard(_Html):
         return claims_html(results, self.arguments[0], page)
 
 
+class Causes(_Html):
+    """`{causes}`: why claims fail, in every paper or one. `:full:` adds demonstrations and questions."""
+
+    optional_arguments = 1
+    option_spec: ClassVar = {"full": directives.flag}
+
+    def html(self, results: Results, page: str) -> str:
+        if not self.arguments:
+            return all_causes_html(results, page)
+        _lookup("paper", self.arguments[0], results.papers)
+        return causes_html(results, self.arguments[0], page, full="full" in self.options)
+
+
 class Manifest(_Html):
-    """`{manifest} paper`: each of a paper's tables and figures, with its file and command."""
+    """`{manifest} paper`: each of a paper's tables and figures, with its page, files and command."""
 
     required_arguments = 1
 
     def html(self, results: Results, page: str) -> str:
-        rows = [
-            [
-                link(item.label, f"{OUTPUTS}/{item.output}", page),
-                link(Path(item.notebook).name, f"notebooks/{item.notebook}.html", page),
-                f"<code>{escape(Run(item.notebook, item.parameters).command)}</code>",
-            ]
-            for item in _lookup("paper", self.arguments[0], results.papers).items
+        items = _lookup("paper", self.arguments[0], results.papers).items
+        return _table(["Shown at", "Files", "Command"], [self._row(results, item, page) for item in items])
+
+    @staticmethod
+    def _row(results: Results, item: Item, page: str) -> list[str]:
+        name, run = item.output.rpartition(".")[0], Run(item.notebook, item.parameters)
+        files = [
+            link(label, f"{OUTPUTS}/{name}.{ending}", page)
+            for ending, label in DOWNLOADS.items()
+            if (results.folder(run) / OUTPUTS / f"{Path(name).name}.{ending}").exists()
         ]
-        return _table(["File", "Notebook", "Command"], rows)
+        shown = link(item.label, results.output_url(name) or f"{OUTPUTS}/{item.output}", page)
+        return [
+            f'<span class="lc-unbroken" id="{name.replace("/", "-")}">{shown}</span>',
+            " ".join(f'<span class="lc-unbroken">{file}</span>' for file in files),
+            f"<code>{escape(run.command)}</code>",
+        ]
 
 
 class Provenance(_Html):
@@ -113,6 +137,16 @@ class Usage(SphinxDirective):
             asking, capture_output=True, encoding="utf-8", check=True, env=narrow
         ).stdout.strip()
         return [nodes.literal_block(text, text, language="text")]
+
+
+class Issues(SphinxRole):
+    """{issues}`text`: a link to the repository's issues, or the text alone if no address is set."""
+
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        address = repository()
+        return [
+            nodes.reference("", self.text, refuri=f"{address}/issues") if address else nodes.Text(self.text)
+        ], []
 
 
 class Value(SphinxRole):

@@ -1,6 +1,7 @@
 """What built the site: the commit, Python and the libraries."""
 
 import json
+import os
 import platform
 import re
 import shutil
@@ -15,6 +16,11 @@ def _git(root: Path, *words: str) -> str:
     return subprocess.run(
         ["git", "-C", str(root), *words], capture_output=True, encoding="utf-8"
     ).stdout.strip()
+
+
+def repository() -> str:
+    """Return the web address of the book's repository, if LOOPCHECK_REPOSITORY gives it."""
+    return os.environ.get("LOOPCHECK_REPOSITORY", "").rstrip("/")
 
 
 def commit(root: Path) -> str:
@@ -37,6 +43,7 @@ def provenance(root: Path) -> dict[str, str]:
         re.split(r"[^\w.-]", line)[0] for line in metadata.requires("loopcheck") or () if ";" not in line
     ]
     return {
+        **({"repository": repository()} if repository() else {}),
         "commit": commit(root),
         "platform": f"{platform.system()} {platform.machine()}",
         "Python": platform.python_version(),

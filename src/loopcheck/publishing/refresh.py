@@ -9,6 +9,7 @@ from loopcheck.notebooks.execute import execute
 from loopcheck.notebooks.recording import OUTPUTS
 from loopcheck.notebooks.stored import store
 from loopcheck.outputs.files import write_file
+from loopcheck.publishing.causes import causes_markdown
 from loopcheck.publishing.regenerate import regenerate
 from loopcheck.publishing.scoreboard import scoreboard_markdown
 
@@ -17,7 +18,7 @@ _PICTURE = re.compile(r"book/_static/readme/(\w+/[\w-]+)\.png")
 
 
 def refresh(root: Path) -> None:
-    """Store fresh outputs in every notebook, and give the README the current scoreboard and picture."""
+    """Store fresh outputs in every notebook, and give the README the current causes, counts and picture."""
     results = regenerate(root, root / "_build")
     for name, run in results.pages.items():
         store(results.executed(run), root / "notebooks" / f"{name}.ipynb")
@@ -26,7 +27,11 @@ def refresh(root: Path) -> None:
             execute(report, {}, Path(scratch))
             store(Path(scratch) / report.name, report)
     text = (root / "README.md").read_text(encoding="utf-8")
-    table = scoreboard_markdown(results.papers, results.ledger)
+    parts = (
+        causes_markdown(results.papers, results.causes),
+        scoreboard_markdown(results.papers, results.ledger),
+    )
+    table = "\n\n".join(parts).strip()
     write_file(root / "README.md", _SCOREBOARD.sub(lambda _: table, text))
     for picture in _PICTURE.finditer(text):
         folder = results.folder(results.outputs[picture[1]][0]) / OUTPUTS

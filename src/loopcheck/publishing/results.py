@@ -1,12 +1,13 @@
 """What the notebooks of a build showed, and the checks that hold it to the ledger and the manifest."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from loopcheck.ledger.claims import Entry, read_ledger
+from loopcheck.ledger.claims import Cause, Entry, read_causes, read_ledger
 from loopcheck.notebooks.blocks import described
 from loopcheck.notebooks.execute import read_notebook
 from loopcheck.notebooks.recording import CLAIMS, OUTPUTS, read_back
@@ -43,6 +44,30 @@ class Results:
         return {paper: read_ledger(self.root / "data" / paper) for paper in self.papers}
 
     @cached_property
+    def causes(self) -> dict[str, dict[str, Cause]]:
+        """Each paper's causes."""
+        return {paper: read_causes(self.root / "data" / paper) for paper in self.papers}
+
+    def claim_url(self, claim: str) -> str:
+        """Return where the site shows a claim beside its evidence."""
+        return f"notebooks/{self.evidence[claim]}.html#{claim}"
+
+    @cached_property
+    def _quoted(self) -> dict[str, str]:
+        """The page of prose that shows each output, where one does."""
+        return {
+            name: file.relative_to(self.root).with_suffix("").as_posix()
+            for file in sorted(self.root.glob("book/**/*.md"))
+            for name in re.findall(r"^```\{output\} (\S+)", file.read_text(encoding="utf-8"), re.MULTILINE)
+        }
+
+    def output_url(self, name: str) -> str | None:
+        """Return where the site shows an output. A run with other parameters has no page of its own."""
+        run = self.outputs[name][0]
+        page = self._quoted.get(name) if run.parameters else f"notebooks/{run.notebook}"
+        return page and f"{page}.html#{Path(name).name}"
+
+    @cached_property
     def evidence(self) -> dict[str, str]:
         """The notebook that shows each claim."""
         return {
@@ -68,7 +93,7 @@ class Results:
     @cached_property
     def outputs(self) -> dict[str, tuple[Run, Any]]:
         """The run and the notebook output of each table, figure and explorer, named `paper/name`."""
-        return {name: (run, output) for name, run, output in self._shown}
+        return {name: (run, output) for name, run, output in reversed(self._shown)}  # a page's run first
 
     def _claim_problems(self) -> Iterator[str]:
         for name, run in self.pages.items():

@@ -1,6 +1,7 @@
 """The ledger as readers see it: the scoreboard, a paper's list of claims, and the downloads."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from html import escape
@@ -9,18 +10,31 @@ from pathlib import Path
 import pandas as pd
 
 from loopcheck.ledger import Verdict
-from loopcheck.ledger.claims import Entry
+from loopcheck.ledger.claims import Cause, Entry
 from loopcheck.ledger.verdicts import MEANINGS
-from loopcheck.notebooks.html import badge, markdown_html
+from loopcheck.notebooks.html import badge, markdown_html, plain_text
 from loopcheck.outputs import write_csv
 from loopcheck.outputs.files import write_file
+from loopcheck.publishing.causes import weight_html
 from loopcheck.publishing.manifest import Paper
 from loopcheck.publishing.pages import link, relative
 from loopcheck.publishing.results import Results
 
 
-def _evidence(results: Results, entry: Entry) -> str:
-    return f"notebooks/{results.evidence[entry.id]}.html#{entry.id}"
+def _cause(results: Results, paper: str, entry: Entry) -> Cause | None:
+    return results.causes[paper].get(entry.cause or "")
+
+
+def _tile(results: Results, paper: str, entry: Entry, page: str) -> str:
+    cause = _cause(results, paper, entry)
+    harmless = cause is not None and cause.changes_conclusion is False
+    verdict = f"{str(entry.verdict).replace('-', ' ')}{', which changes no conclusion' * harmless}"
+    says = re.sub(r"[$\\{}]", "", plain_text(" ".join(entry.says.split())))
+    words = escape(f"{entry.where}: {says} Verdict: {verdict} ({entry.id}).")
+    return (
+        f'<a class="lc-tile lc-{entry.verdict}{" lc-slip" * harmless}" title="{words}" aria-label="{words}" '
+        f'href="{relative(results.claim_url(entry.id), page)}"></a>'
+    )
 
 
 def _tally(entries: Iterable[Entry]) -> Counter[Verdict | None]:
@@ -32,8 +46,7 @@ def scoreboard_html(results: Results, page: str) -> str:
     rows = []
     for paper, entries in results.ledger.items():
         tiles = [
-            f'<a class="lc-tile lc-{verdict}" href="{relative(_evidence(results, entry), page)}" '
-            f'title="{(words := escape(f"{entry.where}: {verdict}"))}" aria-label="{words}"></a>'
+            _tile(results, paper, entry, page)
             for verdict in Verdict
             for entry in entries.values()
             if entry.verdict == verdict
@@ -46,16 +59,26 @@ def scoreboard_html(results: Results, page: str) -> str:
             f"<small>{len(entries)} claims: {counts}</small></div>"
         )
     key = "".join(f"<li>{badge(verdict)} {escape(meaning)}</li>" for verdict, meaning in MEANINGS.items())
+    if "lc-slip" in "".join(rows):
+        key += (
+            '<li><span class="lc-badge lc-not-reproduced lc-slip">outlined</span> changes no conclusion</li>'
+        )
     return f'<div class="lc-scoreboard">{"".join(rows)}<ul class="lc-key">{key}</ul></div>'
 
 
 def claims_html(results: Results, paper: str, page: str) -> str:
-    """List a paper's claims, each with its verdict and a link to its evidence."""
-    items = [
-        f"<li><span>{markdown_html(entry.says, inline=True)} "
-        f"{link(entry.where, _evidence(results, entry), page)}</span>{badge(str(entry.verdict))}</li>"
-        for entry in results.ledger[paper].values()
-    ]
+    """List a paper's claims, each with its id, its verdict and a link to its evidence."""
+    items = []
+    for entry in results.ledger[paper].values():
+        cause = _cause(results, paper, entry)
+        marks = badge(str(entry.verdict)) + (
+            weight_html(cause) if cause and cause.changes_conclusion is False else ""
+        )
+        items.append(
+            f'<li id="{escape(entry.id)}"><span>{markdown_html(entry.says, inline=True)} '
+            f"{link(entry.where, results.claim_url(entry.id), page)} <code>{escape(entry.id)}</code></span>"
+            f'<span class="lc-marks">{marks}</span></li>'
+        )
     return f'<ul class="lc-claims">{"".join(items)}</ul>'
 
 
@@ -75,7 +98,7 @@ def write_ledger(results: Results, folder: Path) -> None:
     claims = [
         {"id": entry.id, "paper": paper}
         | entry.model_dump(mode="json", exclude={"rests_on"})
-        | {"evidence": _evidence(results, entry)}
+        | {"evidence": results.claim_url(entry.id), "evidence_kind": entry.evidence}
         for paper, entries in results.ledger.items()
         for entry in entries.values()
     ]

@@ -10,6 +10,7 @@ for (const root of document.querySelectorAll(".lc-explorer")) {
     add(row, "span", { textContent: label });
     const output = add(row, "output");
     const input = add(row, "input", { type: "range", name, min: 0, max: values.length - 1, value: start });
+    input.autocomplete = "off"; // or Back restores its position, with no event to redraw the picture
     input.addEventListener("input", draw);
     return { input, output, values };
   });
@@ -43,4 +44,5 @@ for (const root of document.querySelectorAll(".lc-explorer")) {
     });
   }
   draw();
+  addEventListener("pageshow", draw);
 }
