@@ -94,7 +94,8 @@ def read_survey(sheet: Sheet) -> tuple[list[Block], list[str]] | None:
             filled = [cell for cell in row if not is_blank(cell)]
             if number > top and filled:
                 blank = all(is_blank(row[at]) for at in pairs if at < len(row))
-                if blank or (len(key(filled[0])) > 1 and is_summary(filled[0])):
+                initials = re.fullmatch("[a-z]{1,2}", key(filled[0]))  # GM is somebody, not a mean
+                if blank or (is_summary(filled[0]) and not initials):
                     skipped[shown(filled[0])] = ""
                 elif list(row) != list(header):
                     yield number, row
