@@ -104,7 +104,7 @@ def test_a_normalised_copy_is_named_and_not_weighed(tmp_path):
         "Price;Noise;Road access;Weight\nPrice;1;2;6;0,6\nNoise;;1;3;0,3\nRoad access;;;1;0,1\n",
         ",Price,Noise,Road access,Poids\nPrice,1,2,6,0.6\nNoise,,1,3,0.3\nRoad access,,,1,0.1\n"
         "Sum,1.67,3.33,10,1\n",
-        "Expert,Price vs Noise,Price vs. Road access,Noise VS Road access\nA,1,4,3\nGM,4,9,\nMean,2.5,6.5,3\n",
+        "Expert,Price vs Noise,Price vs Road access,Noise VS Road access\nA,1,4,3\nGM,4,9,\nMean,2.5,6.5,3\n",
         "Q1. Price/Noise,Q2. Road access/Price,Q3. Noise/Road access,Age/sex\n2,1/6,3,40/f\n2,1/6,3,31/m\n",
         "Time,Name,Which? [Price vs Noise],Which? [Noise vs Road access]\n9:00,Li,1,3\n9:05,Li,4,3\n",
     ],
