@@ -44,7 +44,9 @@ def write_inputs(folder: Path) -> None:
 def write_sweep(folder: Path, kind: str, rows: int, columns: int) -> Path:
     path = folder / f"{kind}-{rows}x{columns}.yml"
     grid = {"S_y": {"from": 0, "to": 1, "count": rows}, "C_m": {"from": 0.5, "to": 2, "count": columns}}
-    path.write_text(json.dumps({kind: "game.yml" if kind == "model" else "point.ipynb", "grid": grid}))
+    path.write_text(
+        json.dumps({kind: "game.yml" if kind == "model" else "point.ipynb", "grid": grid}), "utf-8"
+    )
     return path
 
 
@@ -64,7 +66,7 @@ def serial_loop(folder: Path, points: list[dict[str, float]]) -> pd.DataFrame:
         os.environ[RUN_FOLDER] = str(out)
         options = {"kernel_name": "python3", "language": "python", "progress_bar": False, "cwd": folder}
         papermill.execute_notebook(folder / "point.ipynb", out / "point.ipynb", point, **options)
-        rows.append(json.loads((out / VALUES).read_text()))
+        rows.append(json.loads((out / VALUES).read_bytes()))
     del os.environ[RUN_FOLDER]
     return pd.DataFrame(rows)
 
@@ -88,13 +90,13 @@ def sweep_rows(folder: Path, quick: bool) -> list[harness.Row]:
         harness.Row(
             f"{count} notebook points on 2 cores, against a serial papermill loop",
             "1.6 times faster",
-            f"{serial / parallel:.2f} times ({parallel:.0f} s against {serial:.0f} s)",
+            f"{serial / parallel:.2f} times faster ({parallel:.0f} s against {serial:.0f} s)",
             serial / parallel >= 1.6,
         ),
         harness.Row(
             f"A point of a {side} x {side} model sweep, against a point of that notebook sweep",
             "500 times faster",
-            f"{gain:,.0f} times ({1000 * small / len(table):.2f} ms against {parallel / count:.2f} s)",
+            f"{gain:,.0f} times faster ({1000 * small / len(table):.2f} ms against {parallel / count:.2f} s)",
             gain >= 500,
         ),
         harness.Row(

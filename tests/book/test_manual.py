@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-PAGES = sorted((Path(__file__).parents[2] / "book" / "manual").glob("*.md"))
+PAGES = sorted((Path(__file__).parents[2] / "book" / "manual").rglob("*.md"))
 
 
 def steps(page):
@@ -36,14 +36,18 @@ def _save(name, text):
 """
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if steps(page)], ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", [page for page in PAGES if steps(page)], ids=lambda page: f"{page.parent.name}/{page.stem}")
 def test_page_runs(page, tmp_path):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     program = "\n".join([PRELUDE, *steps(page)])
     result = subprocess.run(
-        [sys.executable, "-c", program], cwd=tmp_path, env=env, capture_output=True, text=True
+        [sys.executable, "-c", program], cwd=tmp_path, env=env, capture_output=True, encoding="utf-8"
     )
     assert result.returncode == 0, result.stdout[-1500:] + result.stderr[-3000:]
+
+
+def test_every_api_page_has_an_example():
+    assert [page.name for page in PAGES if page.parent.name == "api" and not steps(page)] == []
 
 
 def test_every_how_to_has_steps():
