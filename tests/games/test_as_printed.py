@@ -189,3 +189,10 @@ def test_the_units_of_payoffs_change_no_verdict(typed, units, pair):
     if units[0] == units[1]:
         ends = [games.destinations(game, [0.3, 0.6]) for game in (plain, scaled)]
         assert np.allclose(*ends, atol=1e-5)
+
+
+def test_a_steep_payoff_does_not_make_a_moving_state_seem_at_rest(typed):
+    game = typed(x="(x + y + 0.1)^100 - 1", y="x - 0.5")  # the first runs from -1 to 1e32
+    assert games.destinations(game, [[0.5, 0.5], [0.3, 0.3]]).tolist() == [[1, 1], [0, 0]]
+    assert kinds(typed(x="(x + 1/2)^100 - 2"))["(0.507)"] == "unstable"
+    assert kinds(typed(x="exp(200*x - 100) - 2"))["(0.5035)"] == "unstable"

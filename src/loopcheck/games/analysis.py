@@ -250,9 +250,9 @@ def analyse_in_time(game: Game, clock: Clock) -> Analysis:
     """Find what there is time for, the quickest first. The corners are always found."""
     tell("Finding the corners")
     corner_gains(game.rules, game.values())  # which names any corner with an undefined payoff
+    early = game.rules.multilinear  # then basins need only the corners
     unknown = np.full(len(game.start), np.nan)
     path = clock.run("the start's path", lambda: _follow(game))
-    early = game.rules.multilinear  # then basins need only the corners
     basins = clock.run("the basins", lambda: basin_shares(game)) if early else None
     equilibria = equilibria_in_time(game, clock)
     basins = basins if early else clock.run("the basins", lambda: basin_shares(game))

@@ -167,11 +167,15 @@ def audit_file(game: Game, path: Path, encoding: str) -> pd.DataFrame:
 def audit_found(game: Game, found: Sequence[Equilibrium]) -> pd.DataFrame:
     """Check equilibria and their kinds in floating point, apart from the exact search that found them."""
     field, constants = field_of(game.rules), own_constants(game)
-    states, scale = np.array([each.point for each in found]).T, field.scales(constants, 1).max()
+    states = np.array([each.point for each in found]).T
+    scales = np.minimum(field.scales(constants, 1), field.scales_near(states, constants)).max(axis=0)
     with np.errstate(all="ignore"):
-        speeds, still = np.abs(field.velocity(states, constants)).max(axis=0), 1e-9 * scale
+        speeds = np.abs(field.velocity(states, constants)).max(axis=0)
     rows: list[tuple[Any, ...]] = []
-    for each, speed, values in zip(found, speeds, field.spectra(states, constants), strict=True):
+    for each, speed, scale, values in zip(
+        found, speeds, scales, field.spectra(states, constants), strict=True
+    ):
+        still = 1e-9 * scale
         rows.append(("no share changes", each.label, speed, still, max(0, speed - still), speed <= still))
         clear, largest = np.abs(values.real) > 1e-7 * scale, values.real.max()
         seen = kind_of(values.real * clear + 1j * values.imag * (np.abs(values.imag) > 1e-7 * scale))

@@ -21,6 +21,7 @@ from loopcheck.games.showing.closed import GameFormulas, formulas_of
 from loopcheck.games.stating.model import Game
 from loopcheck.games.stating.reading import load_game
 from loopcheck.inputs.parameters import normal_name, number
+from loopcheck.progress import tell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -100,4 +101,5 @@ class GameModel:
 
 
 def open_game(path: Path, encoding: str = "utf-8") -> GameModel:
+    tell("Reading the game")
     return GameModel(load_game(path, encoding), (path,), encoding)

@@ -112,9 +112,8 @@ def spread_of(face: Face, piece: Piece) -> Spread | None:
 def _attracting(spread: Spread, constants: np.ndarray) -> np.ndarray:
     field, size = field_of(spread.face.rules), len(spread.face.rules.shares)
     real = field.spectra(spread.states, constants).real
-    falling = (
-        real < -1e-7 * np.abs(real).max(axis=1, keepdims=True) - 1e-12 * field.scales(constants, 1).max()
-    )
+    scale = np.minimum(field.scales(constants, 1), field.scales_near(spread.states, constants)).max(axis=0)
+    falling = real < -1e-7 * np.abs(real).max(axis=1, keepdims=True) - 1e-12 * scale[:, None]
     return (falling.sum(axis=1) >= size - spread.dimension) & (size > spread.dimension)
 
 

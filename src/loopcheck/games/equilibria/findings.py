@@ -95,8 +95,10 @@ class Findings:
         if not all(entry.is_finite and entry.is_real for entry in (*inward, *outward)):
             self.doubtful.append(face)  # a pole, or a point with no derivative
             return
-        values = eigenvalues_of(inward, noise * self.scale) if smooth else []
-        values += [complex(chop(g.evalf(120), 0 if g.is_Rational else noise * self.scale)) for g in outward]
+        near = field_of(self.rules).scales_near(np.array(point)[:, None], self.constants).max()
+        noise *= min(self.scale, float(near))
+        values = eigenvalues_of(inward, noise) if smooth else []
+        values += [complex(chop(g.evalf(120), 0 if g.is_Rational else noise)) for g in outward]
         kind = kind_of(values) if smooth else "undecided"
         self.points.append((face, Equilibrium(point, state, tuple(values), kind, face.where)))
 

@@ -76,6 +76,11 @@ def equilibria_in_time(game: Game, clock: Clock) -> Equilibria:
             found.notes.append(
                 f"Time ran out: faces of dimension {found.dimension} and more were not all searched."
             )
+            # With the time gone, few points of each continuum are tried for whether it attracts.
+            found.spreads = [
+                replace(each, coordinates=each.coordinates[:: 1 + len(each.coordinates) // 8])
+                for each in found.spreads
+            ]
             return _gathered(found)
         if len(solved) >= REMEMBERED:
             del solved[next(iter(solved))]

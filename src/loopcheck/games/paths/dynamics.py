@@ -15,6 +15,7 @@ from loopcheck.games.paths.stepping import MAX_STEPS, TOO_FAST, Stop, advance, s
 from loopcheck.games.stating.legs import Leg, own_legs
 from loopcheck.games.stating.model import Game
 from loopcheck.games.stating.states import horizon, read_states
+from loopcheck.progress import tell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -196,6 +197,13 @@ def _resting(leg: Leg, count: int, tolerance: float) -> Stop:
 
     def stop(t: np.ndarray, u: np.ndarray, rates: np.ndarray, columns: np.ndarray) -> np.ndarray:
         resting = leg.field.at_rest(u, rates, still[:, columns])
+        if not leg.field.rules.multilinear and len(k := np.flatnonzero(resting)):
+            own = leg.data if leg.data.shape[1] == 1 else leg.data[:, columns[k]]
+            x = leg.field.shares(u[:, k])
+            near = np.maximum(
+                *(leg.field.scales_near(x, leg.constants(time, own)) for time in (t[k], leg.begin[:1]))
+            )
+            resting[k] = leg.field.at_rest(u[:, k], rates[:, k], slow * near)
         if leg.moving is not None:
             data = leg.data if leg.data.shape[1] == 1 else leg.data[:, columns]
             for now, last in zip(leg.moving(t, data), leg.moving(t + 1e18, data), strict=True):
@@ -243,7 +251,12 @@ def destinations(game: Game, start: ArrayLike | None = None, *, tolerance: float
     _check_tolerance(tolerance)
     starts = read_states(game.rules, game.start if start is None else start)
     x, legs = np.atleast_2d(starts).T, own_legs(game)
-    return np.hstack([settle(legs, x[:, part], tolerance) for part in _chunks(x)]).T.reshape(starts.shape)
+    ends = []
+    for part in _chunks(x):
+        if part.start:
+            tell(f"Following starts to their ends: {part.start:,} of {x.shape[1]:,}")
+        ends.append(settle(legs, x[:, part], tolerance))
+    return np.hstack(ends).T.reshape(starts.shape)
 
 
 def neighbours_ends(game: Game) -> np.ndarray:

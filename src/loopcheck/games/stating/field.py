@@ -7,7 +7,7 @@ starts at zero is an infinite entry that stays so. Each column is one trajectory
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -21,6 +21,7 @@ from loopcheck.inputs.compiling import compiled
 
 EXTINCT = 20  # a falling share below exp(-20) has died out
 DENSE = 60  # terms, past which one matrix product is quicker than a formula for each advantage
+NEAR = 0.01  # of the way from a state to another
 FLOOR = -100  # a share below exp(-100) has no further effect on any advantage
 
 
@@ -103,14 +104,21 @@ class Field:
         slopes = linearise(lambda v: self.velocity(v, constants), x)[1]
         return np.linalg.eigvals(np.nan_to_num(slopes, posinf=0, neginf=0))
 
+    def _largest(self, states: Iterable[np.ndarray], constants: Any) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            values = np.abs([self.advantages(state, constants) for state in states])
+        sizes = np.nan_to_num(values, posinf=0).max(axis=0)
+        return np.array([sizes[block].max(axis=0) for block in self.rules.blocks])
+
     def scales(self, constants: Any, columns: int) -> np.ndarray:
         """The typical size of each player's advantages, from a few states spread over the inside."""
-        sizes = np.zeros((len(self.rules.shares), columns))
-        for state in spread(self.rules.sizes, 8).T:
-            with np.errstate(all="ignore"):
-                values = np.abs(self.advantages(np.repeat(state[:, None], columns, axis=1), constants))
-            sizes = np.maximum(sizes, np.nan_to_num(values, posinf=0))
-        return np.array([sizes[block].max(axis=0) for block in self.rules.blocks])
+        states = spread(self.rules.sizes, 8).T
+        return self._largest((np.repeat(state[:, None], columns, axis=1) for state in states), constants)
+
+    def scales_near(self, x: np.ndarray, constants: Any) -> np.ndarray:
+        """Like `scales`, but from states beside each column of shares: a steep payoff has no one size."""
+        states = (x + NEAR * (state[:, None] - x) for state in spread(self.rules.sizes, 8).T)
+        return self._largest(states, constants) * 10 / NEAR
 
     def at_rest(self, u: np.ndarray, rates: np.ndarray, still: np.ndarray) -> np.ndarray:
         """Mark the columns in which each share is dying out, or changes more slowly than `still`."""
@@ -137,8 +145,12 @@ def linearise(system: Callable[[np.ndarray], np.ndarray], v: np.ndarray) -> tupl
         return values.real[:, :, 0], values.imag * 1e30
 
 
+@lru_cache(maxsize=64)
 def spread(sizes: tuple[int, ...], count: int) -> np.ndarray:
-    """Give states drawn evenly from all players' simplices, one a column, the same on every call."""
+    """Give states drawn evenly from all players' simplices, one a column, the same on every call.
+
+    The array is shared, so it must not be changed.
+    """
     rng = np.random.default_rng(0)
     return np.vstack([rng.dirichlet(np.ones(size), count).T[:-1] for size in sizes])
 
