@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 import re
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -163,6 +165,12 @@ def _check_tree(tree: Node, path: Path) -> None:
 def _load(path: Path, encoding: str) -> tuple[dict[Any, Any], Node]:
     text = read_text(path, encoding).replace("\xa0", " ")
     _check_count(_values_in(text), path)
+    content, tree = _parse(text, path)
+    return copy.deepcopy(content), tree
+
+
+@lru_cache(maxsize=4)  # a file is read once to tell its kind, and again to open it
+def _parse(text: str, path: Path) -> tuple[dict[Any, Any], Node]:
     yaml = YAML(typ="safe", pure=True)
     yaml.Constructor = _Constructor
     try:
