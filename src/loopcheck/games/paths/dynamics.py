@@ -200,9 +200,8 @@ def _resting(leg: Leg, count: int, tolerance: float) -> Stop:
         if not leg.field.rules.multilinear and len(k := np.flatnonzero(resting)):
             own = leg.data if leg.data.shape[1] == 1 else leg.data[:, columns[k]]
             x = leg.field.shares(u[:, k])
-            near = np.maximum(
-                *(leg.field.scales_near(x, leg.constants(time, own)) for time in (t[k], leg.begin[:1]))
-            )
+            times = [t[k]] if leg.moving is None else [t[k], leg.begin[:1]]
+            near = np.max([leg.field.scales_near(x, leg.constants(time, own)) for time in times], axis=0)
             resting[k] = leg.field.at_rest(u[:, k], rates[:, k], slow * near)
         if leg.moving is not None:
             data = leg.data if leg.data.shape[1] == 1 else leg.data[:, columns]

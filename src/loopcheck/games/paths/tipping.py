@@ -42,7 +42,13 @@ def _tips(game: Game, name: str, grid: np.ndarray) -> list[tuple[float, np.ndarr
     """Narrow every jump between neighbours on the grid: its value, and the ends on either side."""
     values, ends = grid[None], _ends(game, name, grid[None])
     for turn in range(ROUNDS + 1):
-        rows, left = np.nonzero(_apart(ends[:, :-1], ends[:, 1:]) > JUMP)
+        jumps = _apart(ends[:, :-1], ends[:, 1:]) > JUMP
+        if turn:  # where a spiral grows too slow to be seen to rest, the two flicker; that is one change
+            moving = np.isnan(ends).any(axis=2)
+            flips = moving[:, :-1] != moving[:, 1:]
+            flicker = (moving[:, 0] != moving[:, -1]) & (flips == jumps).all(axis=1)
+            jumps[flicker] &= jumps[flicker].cumsum(axis=1) == 1
+        rows, left = np.nonzero(jumps)
         low, high, below, above = (
             values[rows, left],
             values[rows, left + 1],
