@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -36,7 +35,7 @@ def share_index(game: Game, share: str) -> int:
 
 
 def share_title(game: Game, share: str, width: int = 44) -> str:
-    return style.label(textwrap.fill(game.share_label(share), width, break_long_words=False))
+    return style.label(game.share_label(share), width, lines=3)
 
 
 def need(holds: bool, figure: str, what: str) -> None:

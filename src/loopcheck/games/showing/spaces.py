@@ -149,10 +149,15 @@ def plot_triangle(
         mark_equilibria(ax, find_equilibria(game), project)
     for vertex, strategy, lift in zip(VERTICES, chosen.strategies, (13, -15, -15), strict=True):
         ax.annotate(
-            style.label(strategy), vertex, (0, lift), textcoords="offset points", ha="center", va="center"
+            style.label(strategy, 24, lines=2),
+            vertex,
+            (0, lift),
+            textcoords="offset points",
+            ha="center",
+            va="center",
         )
     ax.set(aspect="equal", xlim=(-0.12, 1.12), ylim=(-0.09, 0.95))
-    ax.set_title(style.label(chosen.name), loc="left")
+    ax.set_title(style.label(chosen.name, 44, lines=2), loc="left")
     ax.set_axis_off()
     if legend:
         side_legend(ax, 0.85)
