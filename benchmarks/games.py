@@ -1,22 +1,30 @@
 """**Trajectories.** Chapter 1's first game, from starts drawn evenly from the unit square, to t = 20,
 reported at 101 times. Each method's largest error in any share at any time is measured against SciPy's
-DOP853 at 1e-13, and each runs at the loosest tolerance (a power of ten) that keeps it within 1e-6. Nashpy
-has no tolerance to set, so it may miss that error, which favours it; it is called once for each start. The
-stacked call is one `solve_ivp` with DOP853 on all starts together, in log-odds, written by hand for this
-game. Our times, and the stacked call's, are the best of five.
+DOP853 at 1e-13, and each runs at the loosest tolerance (a power of ten) that keeps it within 1e-6. The fair
+peer is the stacked call: one `solve_ivp` with DOP853 on all starts together, in log-odds, written by hand
+for this game. Our times, and the stacked call's, are the best of five. Nashpy is called once for each start,
+so its figure mostly measures a Python loop. It has no tolerance to set, and may miss that error.
 
 **Corner table.** Four players with two strategies each; every payoff is a random sum of products of 20
 symbols. Both sides begin with the parsed payoffs and an empty SymPy cache. The peer forms the replicator
 equations and their Jacobian, and calls `eigenvals` at each of the 16 corners. Ours is `corner_table`, which
 also writes the conditions. The eigenvalues are checked to be the same.
 
+**Six players.** Three games of six players with two strategies each, and whole payoffs drawn from -9 to 9.
+The time is that of `loopcheck game --json` in a new process, with basins. Each search must be complete, and
+each equilibrium is checked against the payoff table.
+
 **Scale.** Memory is the peak of a new process that imports the library and follows 100,000 starts.
 """
 
 import argparse
 import itertools
+import json
+import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
+from pathlib import Path
 
 import harness
 import numpy as np
@@ -88,16 +96,16 @@ def trajectories(count: int) -> list[harness.Row]:
             f"{count:,} trajectories", "error 1e-6", f"{seconds:.3f} s, error {error:.0e}", error <= ERROR
         ),
         harness.Row(
-            "Nashpy in a loop",
-            "300 times slower",
-            f"{looped:.1f} s, error {off:.0e}: {ratio:.0f} times slower",
-            ratio >= 300,
+            "Against one stacked SciPy call",
+            "",
+            f"{peer / seconds:.1f} times faster: it takes {peer:.3f} s, error {peer_error:.0e}",
+            None,
         ),
         harness.Row(
-            "One stacked SciPy call",
-            "",
-            f"{peer:.3f} s, error {peer_error:.0e}: {peer / seconds:.1f} times ours",
-            None,
+            "Against Nashpy in a Python loop",
+            "300 times faster",
+            f"{ratio:.0f} times faster: it takes {looped:.1f} s, error {off:.0e}",
+            ratio >= 300,
         ),
         harness.Row(
             f"{10 * count:,} trajectories",
@@ -155,6 +163,35 @@ def corners(players: int) -> list[harness.Row]:
     ]
 
 
+def whole_game(players: int, seed: int) -> tuple[float, int]:
+    """The command's time on a random table, and how many equilibria it finds."""
+    payoffs = np.random.default_rng(seed).integers(-9, 10, (*(2,) * players, players))
+    content = {
+        "players": {f"p{i}": ["s0", "s1"] for i in range(players)},
+        "payoffs": {
+            ", ".join(f"s{k}" for k in p): payoffs[p].tolist() for p in np.ndindex(payoffs.shape[:-1])
+        },
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        (file := Path(folder) / "game.yml").write_text(json.dumps(content), encoding="utf-8")
+        command = [sys.executable, "-m", "loopcheck", "game", str(file), "--json"]
+        seconds, run = harness.timed(lambda: subprocess.run(command, capture_output=True, check=True))
+    printed = json.loads(run.stdout)
+    assert printed["complete"]
+    for each, i in itertools.product(printed["equilibria"], range(players)):
+        table = payoffs[..., i]
+        for j, x in enumerate(each["point"]):
+            table = np.tensordot([x * (1 - x), -x * (1 - x)] if i == j else [x, 1 - x], table, 1)
+        assert abs(table) < 1e-12
+    return seconds, len(printed["equilibria"])
+
+
+def many_players(players: int) -> list[harness.Row]:
+    seconds, counts = zip(*(whole_game(players, seed) for seed in range(3)), strict=True)
+    measured = f"{min(seconds):.1f} to {max(seconds):.1f} s, for {min(counts)} to {max(counts)} equilibria"
+    return [harness.Row(f"{players} players, the whole command", "15 s", measured, max(seconds) <= 15)]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Time the games library against its peers.")
     parser.add_argument("--quick", action="store_true", help="tiny sizes; publish nothing")
@@ -163,9 +200,11 @@ def main() -> None:
     if options.follow:
         ours(draw_starts(options.follow), 1e-8)
     elif options.quick:
-        print(*trajectories(50), *corners(2), sep="\n")
+        print(*trajectories(50), *corners(2), *many_players(2), sep="\n")
     else:
-        harness.publish("games", "Evolutionary games", __doc__, [*trajectories(10_000), *corners(4)])
+        harness.publish(
+            "games", "Evolutionary games", __doc__, [*trajectories(10_000), *corners(4), *many_players(6)]
+        )
 
 
 if __name__ == "__main__":
