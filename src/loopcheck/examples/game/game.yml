@@ -9,7 +9,8 @@ players:                  # any number of players, two or more strategies each
   government: [support, ignore]
 
 # One line for each combination of strategies, with one formula for each player, in the order above.
-# A formula has numbers, names, + - * / ^, brackets, and exp, log and sqrt.
+# A formula has numbers, names, + - * / ^, brackets, and exp, log, sqrt, max, min and abs.
+# Put one with a comma in quotes, as in "max(0, P - C)".
 payoffs:
   return, collect, support: [P - C + S, V - P - K, B - S - M]
   return, collect, ignore:  [P - C,     V - P - K, B]
@@ -20,7 +21,7 @@ payoffs:
   burn, wait, support:      [-F,        0,         F - M - D]
   burn, wait, ignore:       [0,         0,         -D - L]
 
-parameters:               # every name needs a value; change one for a run with -p NAME VALUE
+parameters:               # a number or a formula of the others; change one for a run with -p NAME VALUE
   P: 3      # price of a load of film
   C: 2      # the farmer's cost of gathering it
   V: 8      # its value to the recycler
