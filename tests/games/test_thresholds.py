@@ -6,6 +6,7 @@ from scipy.special import logit
 
 from loopcheck import games
 from loopcheck.errors import InputError
+from loopcheck.games.paths import tipping
 
 
 @pytest.fixture
@@ -68,3 +69,13 @@ def test_bad_requests(subsidy, typed):
         games.tipping_points(subsidy, "S", (1, 0))
     with pytest.raises(InputError, match="1,000,000 points"):
         games.outcome_map(subsidy, {"S": range(2000), "c": range(2000)})
+
+
+def test_a_flicker_between_rest_and_no_rest_is_one_tip(typed, monkeypatch):
+    def ends(_game, _name, values):  # as a spiral gives that is at the limit of the steps allowed
+        unseen = values + 0.001 * np.sin(1e12 * values) < 0.5021
+        return np.where(unseen, np.nan, 0.5)[..., None]
+
+    monkeypatch.setattr(tipping, "_ends", ends)
+    (tip,) = games.tipping_points(typed({"a": 0}, x="a"), "a", (0, 1)).itertuples()
+    assert (tip.value, tip.below, tip.above) == (pytest.approx(0.5021, abs=0.001), "no rest", "(0.5)")
