@@ -16,9 +16,9 @@ from loopcheck.agents.stages.formulas.closed import ClosedForm
 from loopcheck.agents.stages.formulas.elimination import NoFormulaError
 from loopcheck.agents.stages.formulas.library import Library
 from loopcheck.agents.stages.levels import EXACT, SCORE, Level, Player
-from loopcheck.agents.stages.local import movers_on_a_kink, slopes
-from loopcheck.agents.stages.search import beats
-from loopcheck.agents.stages.settling import Settled, moves
+from loopcheck.agents.stages.searching.local import movers_on_a_kink, slopes
+from loopcheck.agents.stages.searching.candidates import beats
+from loopcheck.agents.stages.searching.settling import Settled, moves
 
 FORMULA_SECONDS, BRIEF_SECONDS = 30.0, 2.0  # for SymPy, when closed forms were asked for and when not
 

@@ -11,8 +11,9 @@ from loopcheck.agents.stages.board import Board
 from loopcheck.agents.stages.calculus import Array, Formulas
 from loopcheck.agents.stages.conditions import CHOICE, MARKET
 from loopcheck.agents.stages.levels import EXACT, NOISE, SCORE
-from loopcheck.agents.stages.newton import stationary
-from loopcheck.agents.stages.search import at, searching, unbeaten
+from loopcheck.agents.stages.searching.newton import stationary
+from loopcheck.agents.stages.searching.candidates import at, unbeaten
+from loopcheck.agents.stages.searching.search import searching
 from loopcheck.interface import UNDECIDED, audit_table
 
 if TYPE_CHECKING:
@@ -78,7 +79,7 @@ class _Audit:
             begun = search.begun(k, self.shaken[:1])
             for player in level.players:
                 own = self.shaken[0, player.columns]
-                candidates = search.peaks(k, player, begun)
+                candidates = search.ascent(k, player).peaks(begun)
                 allowed = unbeaten(candidates)
                 if not allowed.any():
                     endless = candidates[..., SCORE].max() == np.inf

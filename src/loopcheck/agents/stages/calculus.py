@@ -43,7 +43,9 @@ def slope(formula: Expr, symbol: Symbol) -> Expr:
 
 def magnitude(formula: Expr) -> Expr:
     """Return the size that the formula would have if nothing in it cancelled. Rounding is relative to it."""
-    if formula.is_Add or isinstance(formula, sympy.Max | sympy.Min):
+    if isinstance(formula, sympy.Max | sympy.Min):  # a part that is passed over counts only near the kink
+        return sympy.Abs(formula, evaluate=False) + sympy.Add(*map(magnitude, formula.args)) / 100
+    if formula.is_Add:
         return sympy.Add(*map(magnitude, formula.args))
     if formula.is_Mul:
         return sympy.Mul(*map(magnitude, formula.args))

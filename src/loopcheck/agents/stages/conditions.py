@@ -11,7 +11,10 @@ there, positive on the lower bound and negative on the upper. Three devices keep
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import itertools
+import math
+import random
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -204,3 +207,28 @@ def stages_of(model: Scalar) -> list[Stage]:
     for number in reversed(numbers):
         stages.insert(0, _stage(model, number, movers[number], rest[number], stages[0] if stages else None))
     return stages
+
+
+def regimes(stages: Sequence[Stage], most: int) -> Iterator[dict[Symbol, int]]:
+    """Yield the weights that put each later unknown on a bound or off it, and the first stage's kinks on a side.
+
+    First comes what a paper assumes: no choice on a bound and no constraint binding. If there are over `most`
+    regimes, the others are drawn at random.
+    """
+    kinks = [each for each in stages[0].own if each.role == KINK]
+    later = [each for stage in stages[1:] for each in stage.own if each.role != EDGE]
+    ways = [[0, 1]] * len(kinks)  # 1 is on the lower bound, -1 on the upper and 0 on neither
+    for each in later:
+        sides = [way for _, _, way in each.sides()]
+        ways.append([0, *sides] if each.role in (CHOICE, MARKET) else [*sides[::-1], 0])
+    drawn: Iterable[Sequence[int]] = itertools.product(*ways)
+    if math.prod(map(len, ways)) > most:
+        pick = random.Random(0).choice
+        drawn = [[each[0] for each in ways], *([pick([each[0], *each]) for each in ways] for _ in range(most - 1))]
+    for states in drawn:
+        weights = {each.symbol: state for each, state in zip(kinks, states, strict=False)}
+        side = {each.symbol: state for each, state in zip(later, states[len(kinks) :], strict=True)}
+        for each in (each for stage in reversed(stages[1:]) for each in stage.own):
+            on = side[each.symbol] if each.symbol in side else 1 - 2 * weights[each.symbol]
+            weights |= {weight: int(way == on) for weight, _, way in each.sides()}
+        yield weights

@@ -14,9 +14,9 @@ from loopcheck.agents.stages.calculus import Array
 from loopcheck.agents.stages.formulas.closed import ClosedForm
 from loopcheck.agents.stages.formulas.library import Library
 from loopcheck.agents.stages.board import Board
-from loopcheck.agents.stages.newton import stationary
+from loopcheck.agents.stages.searching.newton import stationary
 from loopcheck.agents.stages.scalar import Scalar
-from loopcheck.agents.stages.settling import NOT_CONVERGED, Settled, settle, settle_quickly
+from loopcheck.agents.stages.searching.settling import NOT_CONVERGED, Settled, settle, settle_quickly
 from loopcheck.errors import InputError, LoopcheckError, SolveError
 from loopcheck.limits import within
 

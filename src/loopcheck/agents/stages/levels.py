@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sympy import Symbol
 
 from loopcheck.agents.stages.calculus import Array, Formulas, Mask, magnitude, slope, symbols_of
-from loopcheck.agents.stages.conditions import ADJOINT, CHOICE, EDGE, KINK, MARKET, Mover, Stage
+from loopcheck.agents.stages.conditions import ADJOINT, CHOICE, EDGE, KINK, MARKET, Mover, Stage, regimes
 
 SCORE, NOISE, EXACT = -3, -2, -1  # a play's last columns: one mover's gain, its rounding, conditions met
 ROUNDING = 1e-10
@@ -90,7 +90,8 @@ class Level:
         self.columns = [column[each.symbol] for each in unknowns]
         self.earlier, self.onwards = columns(stages[:index]), columns(stages[index:])
         self.roles = np.array([each.role for each in unknowns])
-        self.adjoints = self.roles == ADJOINT
+        self.adjoints, self.weights = self.roles == ADJOINT, np.isin(self.roles, (KINK, EDGE))
+        self._onward, self._regimes = stages[index:], dict[int, tuple[list[int], Array]]()
         self.players = [Player(each, self.stage, column, self.last) for each in self.stage.movers]
         self.alone = len(self.players) == 1 and MARKET not in self.roles
         self.conditions = Formulas((each.condition for each in unknowns), column)
@@ -115,6 +116,13 @@ class Level:
                 near = 100 * ROUNDING * np.where(np.isfinite(size), size, 0) + 1e-11
                 plays[:, columns] = np.where(np.abs(gaps) > near, gaps < 0, plays[:, columns])
 
+    def regimes(self, most: int) -> tuple[list[int], Array]:
+        """Return the columns of the weights, and their values in up to `most` regimes, the plainest first."""
+        if most not in self._regimes:
+            found = list(regimes(self._onward, most))
+            self._regimes[most] = [self._column[each] for each in found[0]], np.array([[*each.values()] for each in found if each])
+        return self._regimes[most]
+
     @cached_property
     def _linear(self) -> bool:
         """Whether the choices' conditions are linear in the stage's unknowns, and nobody else has any."""
@@ -122,8 +130,8 @@ class Level:
         rates = (slope(u.condition, each) for u in self.stage.unknowns if u.role == CHOICE for each in own)
         return MARKET not in self.roles and not any(symbols_of(each) & own for each in rates)
 
-    def proved(self, plays: Array) -> Mask:
-        """Mark the solutions of the conditions that are proved to be the stage's only equilibrium."""
+    def strictly_monotone(self, plays: Array) -> Mask:
+        """Mark where the problems are concave and the conditions can have only one solution."""
         if self.alone:
             return self.players[0].concave(plays, 1e-10)
         if not (self.last and self._linear):

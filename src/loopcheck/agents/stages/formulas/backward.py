@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,7 +11,7 @@ from sympy import Expr, S, Symbol
 
 from loopcheck.agents.stages.calculus import slope, symbols_of
 from loopcheck.agents.stages.conditions import CHOICE, EDGE, KINK, MARKET, Mover, Stage, Unknown
-from loopcheck.agents.stages.formulas.elimination import NoFormulaError, eliminated, put
+from loopcheck.agents.stages.formulas.elimination import Guide, NoFormulaError, eliminated
 from loopcheck.agents.stages.formulas.factoring import Point, factored, value, vanishes
 
 Known = dict[Symbol, Expr]
@@ -24,7 +25,9 @@ def regime(stages: Sequence[Stage], point: Point) -> Known:
         fixed |= {weight: S(int(on[:1] == [weight])) for weight, _, _ in each.sides()}
     for stage in stages:
         for each in stage.own:
-            fixed |= {each.symbol: bound for weight, bound, _ in each.sides() if fixed.get(weight) == 1}
+            for weight, bound, _ in each.sides():
+                if fixed.get(weight) == 1:
+                    fixed[each.symbol] = bound
     return fixed
 
 
@@ -44,17 +47,19 @@ class Derivation:
         Each stage's own unknowns with their conditions, once the later stages' formulas are put in.
     objectives
         Likewise each mover's Lagrangian, by its name and stage.
-    signs
-        What had to be positive to undo a power.
     """
 
     stages: Sequence[Stage]
     fixed: Known
+    guide: Guide
     formulas: Known = field(default_factory=dict)
     loose: list[Symbol] = field(default_factory=list)
     stated: dict[float, list[Unknown]] = field(default_factory=dict)
     objectives: dict[tuple[str, float], Expr] = field(default_factory=dict)
-    signs: list[Expr] = field(default_factory=list)
+
+    def put(self, formula: Expr) -> Expr:
+        """Return a formula of the unknowns as one of the parameters."""
+        return self.guide.put(formula, self.formulas)
 
     def inside(self, unknown: Unknown) -> bool:
         """Whether the unknown is free to move both ways: on no bound, and not held at the edge of one."""
@@ -93,7 +98,7 @@ def _stated(done: Derivation, stage: Stage, later: Sequence[Unknown]) -> Iterato
 
 def derived(stages: Sequence[Stage], point: Point) -> Derivation:
     """Solve each stage's conditions for its own unknowns, from the last stage to the first."""
-    done, later = Derivation(stages, regime(stages, point)), list[Unknown]()
+    done, later = Derivation(stages, regime(stages, point), Guide(point)), list[Unknown]()
     for index, stage in reversed(list(enumerate(stages))):
         done.stated[stage.number] = later = list(_stated(done, stage, later))
         free = [each for each in later if each.symbol not in done.fixed]
@@ -103,16 +108,16 @@ def derived(stages: Sequence[Stage], point: Point) -> Derivation:
         }
         fixed = {name: its for name, its in done.fixed.items() if name not in earlier}
         equations = [each.equation().xreplace(fixed) for each in free]
-        found = eliminated(equations, [each.symbol for each in free], point, done.signs)
+        found = eliminated(equations, [each.symbol for each in free], done.guide)
         done.loose += [each.symbol for each in free if each.symbol not in found]
         found |= {each.symbol: done.fixed[each.symbol] for each in later if each.symbol in done.fixed}
-        done.formulas = {name: put(formula, found) for name, formula in done.formulas.items()} | found
+        done.formulas = {name: done.guide.put(formula, found) for name, formula in done.formulas.items()} | found
     return done
 
 
 def _pivots(curvature: list[list[Expr]], normals: list[list[Expr]], point: Point) -> Iterator[Expr]:
     """Yield what is positive when the curvature is negative along every way that keeps to the `normals`."""
-    matrix, rest = sympy.Matrix(curvature), sympy.Matrix(len(normals), len(curvature), sum(normals, []))
+    matrix, rest = sympy.Matrix(curvature), sympy.Matrix(len(normals), len(curvature), [*itertools.chain(*normals)])
     while rest.rows and matrix.rows:
         normal, rest = rest[0, :], rest[1:, :]
         moved = [i for i, rate in enumerate(normal) if not vanishes(rate, point)]
@@ -140,8 +145,8 @@ def _second_order(done: Derivation, stage: Stage, mover: Mover, point: Point) ->
         and done.inside(each)
         and mover.name in (each.agents or [mover.name])
     ]
-    curvature = [[put(each, done.formulas) for each in row] for row in done.curvature(mover, stage, choices)]
-    normals = [[put(slope(each, choice), done.formulas) for choice in choices] for each in binding]
+    curvature = [[done.put(each) for each in row] for row in done.curvature(mover, stage, choices)]
+    normals = [[done.put(slope(each, choice)) for choice in choices] for each in binding]
     return _pivots(curvature, normals, point)
 
 
@@ -154,10 +159,10 @@ def requirements(done: Derivation, point: Point) -> Iterator[tuple[Expr, bool]]:
         for each in done.stated[stage.number]:
             for weight, bound, way in each.sides():
                 if done.fixed.get(weight) == 0:
-                    yield put(way * (each.symbol - bound), done.formulas), False
+                    yield done.put(way * (each.symbol - bound)), False
                 elif done.fixed.get(weight) == 1 and each.role != EDGE:  # an edge repeats its follower
-                    yield put(way * each.condition, done.formulas), False
-    yield from ((put(each, done.formulas), False) for each in done.signs)
+                    yield done.put(way * each.condition), False
+    yield from ((done.put(each), False) for each in done.guide.signs)
 
 
 def concave(done: Derivation, stage: Stage, mover: Mover, point: Mapping[Symbol, float]) -> bool:

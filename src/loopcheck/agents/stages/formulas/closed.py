@@ -12,7 +12,7 @@ from sympy.core.relational import Relational
 
 from loopcheck.agents.stages.calculus import symbols_of
 from loopcheck.agents.stages.formulas.backward import Derivation, requirements
-from loopcheck.agents.stages.formulas.elimination import NoFormulaError, put
+from loopcheck.agents.stages.formulas.elimination import NoFormulaError
 from loopcheck.agents.stages.formulas.factoring import Point, value, vanishes
 from loopcheck.agents.stages.formulas.tidying import domain, inequalities, text, tidy
 from loopcheck.errors import InputError
@@ -90,12 +90,12 @@ def closed_form(
 ) -> ClosedForm:
     """Put the derivation into every reported formula, tidy them, and check their text against the numbers."""
     loose, sides = set(done.loose), list[Expr]()
-    plain = {name: put(_piece(each, done, point, sides), done.formulas) for name, each in reported.items()}
+    plain = {name: done.put(_piece(each, done, point, sides)) for name, each in reported.items()}
     plain = {name: formula for name, formula in plain.items() if not symbols_of(formula) & loose}
     # What the conditions leave open stays where it is, which is enough for the regime to hold.
     held = {each: sympy.Rational(f"{point[each]:.12g}") for each in loose}
-    needs = [(put(formula, held), strict) for formula, strict in requirements(done, point)]
-    needs += [(put(put(formula, done.formulas), held), False) for formula in sides]
+    needs = [(done.guide.put(formula, held), strict) for formula, strict in requirements(done, point)]
+    needs += [(done.guide.put(done.put(formula), held), False) for formula in sides]
     needs += [each for formula in [*plain.values(), *(need for need, _ in needs)] for each in domain(formula)]
     formulas = {name: tidy(formula, point) for name, formula in plain.items() if math.isfinite(numbers[name])}
     read = {name: again for name, each in formulas.items() if (again := _read_back(each)) is not None}

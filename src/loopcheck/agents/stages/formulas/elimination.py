@@ -5,7 +5,8 @@ The point says which factor of an equation vanishes and which root is meant, so 
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import sympy
 from sympy import Expr, Symbol
@@ -32,9 +33,28 @@ class _TooHardError(NoFormulaError):
     lasting = True
 
 
-def put(formula: Expr, known: dict[Symbol, Expr]) -> Expr:
-    """Substitute and factor."""
-    return factored(sympy.sympify(formula.xreplace(known), strict=True))
+@dataclass(frozen=True)
+class Guide:
+    """The point that solves the equations, and what was taken to stay positive, as it is there."""
+
+    point: Point
+    signs: list[Expr] = field(default_factory=list)
+
+    def put(self, formula: Expr, known: Mapping[Symbol, Expr]) -> Expr:
+        """Substitute and factor."""
+        found = factored(sympy.sympify(formula.xreplace(known), strict=True))
+        roots = (each for each in found.atoms(sympy.Pow) if not each.exp.is_Integer)
+        simpler = {each: taken for each in roots if (taken := self._taken_out(each)) is not None}
+        return self.put(found, simpler) if simpler else found
+
+    def _taken_out(self, root: Expr) -> Expr | None:
+        """Take out of a root the factors that it undoes, as in sqrt(a^2*b) = a*sqrt(b)."""
+        for base, power in powers(root.base)[1].items():
+            if (whole := factored(power * root.exp)).is_Integer and not vanishes(base, self.point):
+                positive = base if value(base, self.point) > 0 else -base
+                self.signs.extend({positive} - set(self.signs))
+                return positive**whole * factored(root.base / positive**power) ** root.exp
+        return None
 
 
 def _vanishing(equation: Expr, unknowns: Collection[Symbol], point: Point) -> Expr:
@@ -62,7 +82,7 @@ def _linear(equations: Sequence[Expr], unknowns: Sequence[Symbol], point: Point)
                 yield (tangled, len(present), len(sympy.Add.make_args(rate)), len(equation.args)), i, unknown
 
 
-def _undone(equation: Expr, unknown: Symbol, point: Point, signs: list[Expr]) -> Expr | None:
+def _undone(equation: Expr, unknown: Symbol, guide: Guide) -> Expr | None:
     """Return a simpler equation, if the unknown is only in one quadratic, power, exponential or logarithm."""
     holding = [each for each in generators(equation) if unknown in symbols_of(each)]
     if len(holding) != 1:
@@ -71,16 +91,16 @@ def _undone(equation: Expr, unknown: Symbol, point: Point, signs: list[Expr]) ->
     if not any(terms[1:-1]):
         side, degree = factored(-terms[0] / terms[-1]), len(terms) - 1
         if degree > 1:
-            way = 1 if value(part, point) > 0 else -1
+            way = 1 if value(part, guide.point) > 0 else -1
             return part - way * factored(way**degree * side) ** sympy.Rational(1, degree)
         if isinstance(part, sympy.exp | sympy.log):
             return part.args[0] - (sympy.log(side) if isinstance(part, sympy.exp) else sympy.exp(side))
         if part.is_Pow and unknown not in symbols_of(part.exp):
-            signs.append(side)
+            guide.signs.append(side)
             return part.base - side ** factored(1 / part.exp)
     elif len(terms) == 3:
         c, b, a = terms
-        way = 1 if value(2 * a * part + b, point) > 0 else -1
+        way = 1 if value(2 * a * part + b, guide.point) > 0 else -1
         return 2 * a * part + b - way * sympy.sqrt(factored(b**2 - 4 * a * c))
     return None
 
@@ -94,11 +114,12 @@ def _unsolved(equations: Sequence[Expr], unknowns: Sequence[Symbol]) -> NoFormul
 
 
 def eliminated(
-    equations: Sequence[Expr], unknowns: Sequence[Symbol], point: Point, signs: list[Expr]
+    equations: Sequence[Expr], unknowns: Sequence[Symbol], guide: Guide
 ) -> dict[Symbol, Expr]:
-    """Return formulas for the unknowns that the equations fix. `signs` gains what had to be positive."""
+    """Return formulas for the unknowns that the equations fix."""
     solved: dict[Symbol, Expr] = {}
-    left, equations = list(unknowns), [factored(each) for each in equations]
+    point, put = guide.point, guide.put
+    left, equations = list(unknowns), [put(each, {}) for each in equations]
     while equations := [_vanishing(each, left, point) for each in equations if each != 0]:
         if easiest := min(_linear(equations, left, point), key=lambda each: each[0], default=None):
             _, index, unknown = easiest
@@ -109,9 +130,9 @@ def eliminated(
             left.remove(unknown)
             continue
         for index, equation in enumerate(equations):
-            present = symbols_of(equation) & set(left)
-            if len(present) == 1 and (simpler := _undone(equation, *present, point, signs)) is not None:
-                equations[index] = factored(simpler)
+            present = [each for each in left if each in symbols_of(equation)]
+            if len(present) == 1 and (simpler := _undone(equation, present[0], guide)) is not None:
+                equations[index] = put(simpler, {})
                 break
         else:
             raise _unsolved(equations, left)

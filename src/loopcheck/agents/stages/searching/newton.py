@@ -62,7 +62,7 @@ class _Run:
 
     def keep(self, rows: Mask) -> None:
         if not rows.all():
-            for name in "plays rows lower upper x home pull values stuck jacobian outside".split():
+            for name in vars(self).keys() - {"level", "moving"}:
                 setattr(self, name, getattr(self, name)[rows])
 
     def differentiate(self) -> None:
@@ -71,13 +71,15 @@ class _Run:
         diagonal = np.arange(self.x.shape[1])
         self.jacobian[:, diagonal, diagonal] += self.pull
 
+    def rounding(self) -> Array:
+        """How far from zero each condition may be, given the size of its terms."""
+        own = np.einsum("nij,nj->ni", np.abs(self.jacobian), ROUNDING * np.abs(self.x) + FLOOR)
+        return own + ROUNDING * self.outside + 1e-100
+
     def errors(self) -> Array:
-        """How far each condition is from holding, in units of what rounding explains."""
-        size = np.einsum("nij,nj->ni", np.abs(self.jacobian), np.abs(self.x)) + self.outside
-        pressed = ((self.x <= self.lower) & (self.values >= 0)) | (
-            (self.x >= self.upper) & (self.values <= 0)
-        )
-        return np.where(pressed | ~self.moving, 0, np.abs(self.values) / (ROUNDING * size + FLOOR))
+        """How far each condition is from holding, in units of its rounding."""
+        pressed = np.where(self.values >= 0, self.x <= self.lower, self.x >= self.upper) & ~np.isnan(self.values)
+        return np.where(pressed | ~self.moving, 0, np.abs(self.values) / self.rounding())
 
     def advance(self, errors: Array, count: int) -> Mask:
         """Take one step, and mark the plays for which there is still hope."""
@@ -147,3 +149,19 @@ def stationary(
     if level.adjoints.any() and len(plays):
         plays = newton(level, plays, level.adjoints if moving is None else level.adjoints & moving)[0]
     return newton(level, plays, moving, pull)
+
+
+def only_equilibrium(level: Level, plays: Array) -> Mask:
+    """Mark the solutions of the conditions that are proved to be the stage's only equilibrium.
+
+    A concave problem that is not strictly so, such as a linear one, has one answer if none lies next to it.
+    """
+    proved = level.strictly_monotone(plays)
+    if level.alone and not proved.all():
+        rest = ~proved & level.players[0].concave(plays)
+        if rest.any():
+            run = _Run(level, plays[rest], np.ones(len(level.columns), dtype=bool), None)
+            held = ((run.x <= run.lower) | (run.x >= run.upper)) & (np.abs(run.values) > 1e3 * run.rounding())
+            push = np.abs(run.jacobian).max(axis=2) * np.sin(np.arange(1, held.shape[1] + 1))
+            proved[rest] = ~step(run.jacobian, np.where(push == 0, 1, push), held)[1]
+    return proved

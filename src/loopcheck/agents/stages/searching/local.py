@@ -10,8 +10,8 @@ from loopcheck.agents.stages.board import Board
 from loopcheck.agents.stages.calculus import Array
 from loopcheck.agents.stages.conditions import EDGE, KINK, MULTIPLIER
 from loopcheck.agents.stages.levels import EXACT, Level, Player
-from loopcheck.agents.stages.newton import newton, step
-from loopcheck.agents.stages.search import searching
+from loopcheck.agents.stages.searching.newton import newton, step
+from loopcheck.agents.stages.searching.search import searching
 from loopcheck.errors import SolveError
 
 PEAK, FLAT, SADDLE = "peak", "flat", "saddle"

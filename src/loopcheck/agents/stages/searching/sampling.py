@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from loopcheck.agents.stages.calculus import Array, Mask
+from loopcheck.agents.stages.levels import Level
 
 REACH = 1e3  # an open range is tried to this many times the largest choice
 
@@ -28,6 +30,15 @@ def design(count: int, size: int) -> tuple[Array, NDArray[np.intp]]:
     return points, nearest
 
 
+@cache
+def faces(most: int, size: int) -> Array:
+    """Return points with each coordinate at an end or in between: all of them, or `most`."""
+    if 3**size <= most:
+        return np.array(list(itertools.product([0.0, 0.3, 1.0], repeat=size)))
+    drawn = np.random.default_rng(size).choice([0.0, 0.3, 1.0], (most - 3, size), p=[0.5, 0.3, 0.2])
+    return np.vstack([np.outer([0.0, 0.3, 1.0], np.ones(size)), drawn])
+
+
 def local_peaks(scores: Array, nearest: NDArray[np.intp]) -> Mask:
     """Mark the points that beat their neighbours. On a plateau the earlier point wins."""
     around, own = scores[:, nearest], scores[:, :, None]
@@ -38,6 +49,14 @@ def local_peaks(scores: Array, nearest: NDArray[np.intp]) -> Mask:
 def origin(lower: Array, upper: Array) -> Array:
     """Return the bound from which a choice is measured, or 0 if it has none."""
     return np.where(np.isfinite(lower), lower, np.where(np.isfinite(upper), upper, 0))
+
+
+def ranges(level: Level, places: NDArray[np.intp], plays: Array) -> tuple[Array, Array, Array, Array]:
+    """Return some unknowns' bounds, their distance from them, and the size of each play's largest choice."""
+    lower, upper = (each[:, places] for each in level.bounds(plays))
+    largest = np.abs(plays[:, level.earlier + level.onwards]).max(axis=1, keepdims=True, initial=1)
+    scale = np.abs(plays[:, np.array(level.columns)[places]] - origin(lower, upper))
+    return lower, upper, np.where(scale > 1e-9 * largest, scale, largest), largest
 
 
 def spread(points: Array, lower: Array, upper: Array, scale: Array, largest: Array, wide: bool) -> Array:

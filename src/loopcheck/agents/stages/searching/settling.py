@@ -9,9 +9,10 @@ import numpy as np
 
 from loopcheck.agents.stages.calculus import Array, Mask
 from loopcheck.agents.stages.levels import EXACT, NOISE, SCORE, Level, Player
-from loopcheck.agents.stages.local import SADDLE, PEAK, curvature
-from loopcheck.agents.stages.newton import newton
-from loopcheck.agents.stages.search import Search, at, beats, same, searching, unbeaten
+from loopcheck.agents.stages.searching.candidates import at, beats, same, unbeaten
+from loopcheck.agents.stages.searching.local import PEAK, SADDLE, curvature
+from loopcheck.agents.stages.searching.newton import newton, only_equilibrium
+from loopcheck.agents.stages.searching.search import Search, searching
 from loopcheck.progress import tell
 
 CONVERGED, NOT_CONVERGED, REFUTED = "converged", "not-converged", "not-an-equilibrium"
@@ -48,6 +49,12 @@ def moves(player: Player, play: Array) -> str:
     return ", ".join(f"{name} = {number:.6g}" for name, number in pairs)
 
 
+def _endless(player: Player, play: Array) -> Settled:
+    why = f"{player.name} has no best move: its objective is unbounded, or nears a limit that it never reaches"
+    remedy = "Give its choices bounds, or keep demand from turning negative"
+    return Settled(play, NOT_CONVERGED, f"{why} (it still improves at {moves(player, play)}). {remedy}.")
+
+
 def _explained(levels: Sequence[Level], plays: Array, k: int = 0) -> Settled:
     """Say why stage `k` has no equilibrium after this history."""
     search, level = searching(levels, k), levels[k]
@@ -55,18 +62,15 @@ def _explained(levels: Sequence[Level], plays: Array, k: int = 0) -> Settled:
     solved = search.solved(k, plays)
     current = solved if solved[0, EXACT] else plays
     for player in level.players:
-        candidates = search.peaks(k, player, current)
+        candidates = search.ascent(k, player).peaks(current)
         best = at(candidates, candidates[..., SCORE])[0]
         if best[SCORE] == np.inf:
-            why = f"The objective of {player.name} improves without limit, as from {moves(player, best)} onwards"
-            return Settled(
-                best, NOT_CONVERGED, f"{why}. Bound its choices, or keep demand from turning negative."
-            )
-        if best[SCORE] == -np.inf and search.lost == search.tried:
+            return _endless(player, best)
+        if best[SCORE] == -np.inf and search.lost == search.tried and not level.last:
             return _explained(levels, plays, k + 1)
         if best[SCORE] == -np.inf:
-            why = f"No choice of {player.name} was found that meets its constraints and has a defined objective."
-            return Settled(best, NOT_CONVERGED, f"{why} Check them, or give a start that does.")
+            why = f"No choice of {player.name} was found that meets its constraints and has an objective"
+            return Settled(best, NOT_CONVERGED, f"{why}. Check them, or give a start that does.")
         gain = best[SCORE] - player.judged(current)[0][0]
         if solved[0, EXACT] and not level.alone and gain > 2 * best[NOISE]:
             why = f"Where the conditions of stage {level.stage.number:g} hold, {player.name} gains {gain:.6g}"
@@ -78,48 +82,67 @@ def _explained(levels: Sequence[Level], plays: Array, k: int = 0) -> Settled:
 
 def _off_the_saddle(search: Search, k: int, play: Array) -> Array | None:
     """Return None if the play is no mover's saddle, and else the best play along the way up."""
-    level = search.levels[k]
-    for player in level.players:
-        shape, way = curvature(level, player, play) if play[EXACT] else ("", play)
+    for player in search.levels[k].players if play[EXACT] else ():
+        shape, way = curvature(search.levels[k], player, play)
         if shape == SADDLE and not player.concave(play[None])[0]:
-            tried = np.repeat(play[None], 16, axis=0)
-            lower, upper = (each[:, player.places] for each in level.bounds(tried))
             shifts = np.outer([1, -1], np.geomspace(1e-3, 3, 8)).reshape(-1, 1) * way
-            tried[:, player.columns] = np.clip(tried[:, player.columns] + shifts, lower, upper)
-            tried = search.feasible(k, player, search.judged(k, player, tried[None]))
+            tried = search.ascent(k, player).moved(play[None], shifts)
             return at(tried, tried[..., SCORE])
     return None
+
+
+def _meets(level: Level, play: Array) -> bool:
+    again, met = newton(level, play[None])
+    defined = all(np.isfinite(each.judged(again)[0][0]) for each in level.players)
+    return bool(met[0] and defined and same(again[0], play, level.onwards))
 
 
 def _confirmed(levels: Sequence[Level], found: Settled) -> bool:
     """Search each later stage again after the answer's own history, as hard as the first was searched."""
     plays = found.play[None]
     for k, level in enumerate(levels[1:], 1):
-        if level.proved(plays)[0] and same(newton(level, plays)[0], plays, level.onwards)[0]:
+        if only_equilibrium(level, plays)[0] and _meets(level, found.play):
             continue
         tell(f"Confirming the answer of stage {level.stage.number:g}")
         search = searching(levels, k)
         candidates, valid = search.equilibria(k, plays)
-        own = search.judged(k, level.players[0], plays) if level.alone else plays
-        stable = not beats(candidates, own).any() if level.alone else search.stable(k, plays)[0]
+        if level.alone:
+            stable = not beats(candidates, search.judged(k, level.players[0], plays)).any()
+        else:
+            stable = search.stable(k, plays)[0]
         chosen = np.vstack([plays, search.preferred(k, candidates, valid)])
         gain, noise = np.sum([each.judged(chosen) for each in levels[k - 1].players], axis=0)
-        if (
-            not stable
-            or gain[1] > gain[0] + 1e3 * noise[0]
-            or _off_the_saddle(search, k, found.play) is not None
-        ):
+        if not stable or gain[1] > gain[0] + 1e3 * noise[0]:
+            return False
+        if _off_the_saddle(search, k, found.play) is not None:
             return False
         found.others[k], found.tried[k] = candidates[valid], search.tried
     return True
 
 
-def _at_a_void(search: Search, play: Array) -> bool:
-    """Whether the search merely ran up against choices to which it found no answer of the later stages."""
-    before = search.lost
-    for player in search.levels[0].players:
-        search.around(0, player, play[None], 64, -8, -5)
-    return search.lost > before
+def _unattained(levels: Sequence[Level], play: Array) -> Settled | None:
+    """Refuse a best play that is only where the search or the arithmetic gave out, and no real peak."""
+    for k, level in reversed(list(enumerate(levels))):
+        search = searching(levels, k, quick=True)
+        try:
+            with np.errstate(under="raise"):
+                level.conditions(play[None])
+            suspect = not (play[EXACT] or _meets(level, play))
+        except FloatingPointError:  # the conditions hold only because a slope is too small to write
+            suspect = True
+        for player in level.players if suspect else ():
+            ascent, own = search.ascent(k, player), search.judged(k, player, play[None])[0]
+            near = ascent.around(play[None], 64, -8, -5)[0]
+            cliff = near[:, SCORE].max() < own[SCORE] - 1e6 * own[NOISE]
+            if ascent.outwards(play[None])[1][0]:
+                return _endless(player, play)
+            if cliff:
+                why = f"The objective of {player.name} has a spike at {moves(player, play)}, as next to a"
+                return Settled(play, NOT_CONVERGED, f"{why} division by zero. Keep its bounds away from there.")
+            if search.lost:
+                why = f"The best move found, {moves(player, play)}, borders on moves after which"
+                return Settled(play, NOT_CONVERGED, f"{why} no equilibrium was found, so it may not be best.")
+    return None
 
 
 def _peaks(search: Search, candidates: Array) -> list[Array]:
@@ -128,8 +151,8 @@ def _peaks(search: Search, candidates: Array) -> list[Array]:
     exact = exact[np.argsort(-exact[:, SCORE], kind="stable")]
     plays = exact[np.r_[True, beats(exact[:-1], exact[1:])]][:6] if len(exact) else exact
     if len(plays) < 2:
-        return list(plays)
-    beaten = beats(search.around(0, player, plays, 48, -3, -1), plays[:, None]).any(axis=1)
+        return []
+    beaten = beats(search.ascent(0, player).around(plays, 48, -3, -1), plays[:, None]).any(axis=1)
     return [each for each in plays[~beaten] if curvature(search.levels[0], player, each)[0] == PEAK]
 
 
@@ -144,17 +167,12 @@ def settle(levels: Sequence[Level], start: Array) -> Settled:
             return _explained(levels, start[None])
         play = search.preferred(0, candidates, valid)[0]
         found = Settled(play, others={0: candidates[valid]}, tried={0: search.tried}, lost=search.lost)
-        found.peaks = _peaks(search, candidates[0]) if levels[0].alone else []
         if (higher := _off_the_saddle(search, 0, play)) is not None:
             plays = higher
-        elif not play[EXACT] and _at_a_void(search, play):
-            why = (
-                f"The best choice found, {moves(levels[0].players[0], play)}, borders on choices after which"
-            )
-            return Settled(
-                play, NOT_CONVERGED, f"{why} no equilibrium was found, so a best one may not exist."
-            )
+        elif refused := _unattained(levels, play):
+            return refused
         elif _confirmed(levels, found):
+            found.peaks = _peaks(search, candidates[0]) if levels[0].alone else []
             return found
         elif (care := 3 * care) > 9:
             break
@@ -172,15 +190,18 @@ def settle_quickly(levels: Sequence[Level], plays: Array, hints: Sequence[Array]
     def hinted(hint: Array) -> Array:
         moved = plays.copy()
         moved[:, level.columns] = hint[level.columns]
+        lower, upper = level.bounds(moved)
+        moved[:, level.columns] = np.clip(moved[:, level.columns], lower, upper)
         return moved
 
     candidates, valid = search.equilibria(0, search.begun(0, hinted(hints[0])))
     if level.alone and len(hints) > 1:
-        more = [search.solved(0, hinted(each), level.players[0], fresh=False)[:, None] for each in hints[1:]]
+        ascent = search.ascent(0, level.players[0])
+        more = [ascent.solved(hinted(each), fresh=False)[:, None] for each in hints[1:]]
         valid = unbeaten(candidates := np.concatenate([candidates, *more], axis=1))
     best = search.preferred(0, candidates, valid)
     sound = valid.any(axis=1) & (best[:, EXACT] > 0)
     for k, later in enumerate(levels[1:], 1):
-        doubt = sound & ~later.proved(best)
+        doubt = sound & ~only_equilibrium(later, best)
         sound[doubt] = searching(levels, k, quick=True).stable(k, best[doubt])
     return best, sound

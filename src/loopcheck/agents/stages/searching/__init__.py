@@ -1,0 +1,1 @@
+"""Backward induction by numbers, on many plays at once."""

@@ -1,0 +1,188 @@
+"""The search for one mover's best move, while the others of its stage stay put.
+
+Newton's method only proposes. Each proposal is judged by letting the later stages answer it afresh, and stands
+only if no choice that was tried does better.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from loopcheck.agents.stages.calculus import Array, Mask
+from loopcheck.agents.stages.levels import EXACT, NOISE, SCORE, Level, Player
+from loopcheck.agents.stages.searching.candidates import at, beats, copies, same, unbeaten
+from loopcheck.agents.stages.searching.newton import newton, stationary
+from loopcheck.agents.stages.searching.sampling import design, local_peaks, offspring, origin, ranges, spread
+
+Judge = Callable[[Array], Array]  # lets the later stages answer each play, and scores it
+
+
+@dataclass(frozen=True)
+class Effort:
+    """For one mover: points for each choice, starts of Newton's method, regimes, and rounds of climbing."""
+
+    points: int
+    starts: int
+    regimes: int
+    rounds: int
+    thorough: bool = False
+
+
+def solved(level: Level, judged: Judge, plays: Array, moving: Mask | None = None, fresh: bool = True) -> Array:
+    """Solve the conditions from each play, and mark as exact those that the later stages keep to."""
+    found, met = stationary(level, plays, moving, fresh=fresh)
+    found[:, SCORE:] = -np.inf, 0, 0
+    kept = judged(found[met])
+    kept[:, EXACT] = same(kept, found[met], level.onwards) & np.isfinite(kept[:, SCORE])
+    found[met] = kept
+    return found
+
+
+@dataclass(frozen=True)
+class Ascent:
+    """One mover's search. A score of infinity says that its gain has no limit."""
+
+    level: Level
+    player: Player
+    effort: Effort
+    judged: Judge
+    random: np.random.Generator
+
+    def solved(self, plays: Array, fresh: bool = True) -> Array:
+        """Solve the mover's own conditions from each play."""
+        return solved(self.level, self.judged, plays, self.player.moving, fresh)
+
+    def peaks(self, plays: Array) -> Array:
+        """Return candidates for the best move after each history, beginning with the nearest."""
+        found = self._by_regime(plays)
+        best = np.where(np.isfinite(found[:, 0, SCORE, None]), found[:, 0], plays)
+        for wide in (True, False) if self.effort.thorough else (False,):
+            found = np.concatenate([found, self._survey(best, found, wide)], axis=1)
+            chosen = unbeaten(found)
+            best = np.where(chosen.any(axis=1)[:, None], at(found, chosen), best)
+        if self.effort.thorough:
+            around = self.around(best, 8 * self.effort.starts, -4)
+            found = np.concatenate([found, self._by_regime(best), self._from_best(around, found)], axis=1)
+        return found
+
+    def _by_regime(self, plays: Array) -> Array:
+        """Solve from each play as it is, and then with other bounds and kinks made to bind.
+
+        That finds a peak in a regime too thin to be sampled, such as one where a follower is indifferent.
+        """
+        columns, patterns = self.level.regimes(self.effort.regimes)
+        starts = copies(plays, len(patterns) + 1)
+        if len(patterns):
+            starts[:, 1:, columns] = patterns
+            forced = starts[:, 1:].reshape(-1, plays.shape[1])
+            if self.level.adjoints.any():
+                forced = newton(self.level, forced, self.level.adjoints & self.player.moving)[0]
+            forced, met = newton(self.level, forced, self.player.moving & ~self.level.weights)
+            starts[:, 1:] = forced.reshape(starts[:, 1:].shape)
+            wanted = np.column_stack([np.ones(len(plays), dtype=bool), met.reshape(len(plays), -1)])
+        else:
+            wanted = np.ones(starts.shape[:2], dtype=bool)
+        starts[wanted] = self.solved(starts[wanted], fresh=False)
+        return starts
+
+    def _survey(self, plays: Array, known: Array, wide: bool) -> Array:
+        """Try choices across the whole range, and go up from those that beat their neighbours."""
+        size = len(self.player.columns)
+        points, nearest = design(self.effort.points * min(size, 4), size)
+        tried = copies(plays, len(points))
+        tried[..., self.player.columns] = spread(points, *ranges(self.level, self.player.places, plays), wide)
+        tried = self.feasible(self.judged(tried))
+        return self._from_best(tried, known, local_peaks(tried[..., SCORE], nearest))
+
+    def moved(self, plays: Array, shifts: Array) -> Array:
+        """Try each play with each of these shifts of the mover's choices, kept within their bounds."""
+        lower, upper = (each[:, None, self.player.places] for each in self.level.bounds(plays))
+        tried = copies(plays, shifts.shape[-2])
+        tried[..., self.player.columns] = np.clip(tried[..., self.player.columns] + shifts, lower, upper)
+        return self.feasible(self.judged(tried))
+
+    def around(self, plays: Array, count: int, near: int, far: int = 0) -> Array:
+        """Try choices at random distances from each play, from 10^near to 10^far of their size."""
+        lower, upper, scale, _ = ranges(self.level, self.player.places, plays)
+        shifts = self.random.standard_normal((count, len(self.player.columns)))
+        shifts *= 0.3 * 10 ** self.random.uniform(near, far, (count, 1))
+        return self.moved(plays, shifts * np.minimum(scale, upper - lower)[:, None])
+
+    def feasible(self, tried: Array) -> Array:
+        """Move the plays that break a constraint to the nearest that do not, where that is worth its cost."""
+        level, player, broken = self.level, self.player, np.isneginf(tried[..., SCORE])
+        if broken.any() and (player.equations.any() or (player.equations.size and self.effort.thorough)):
+            plays = tried[broken]
+            lower, upper, scale, _ = ranges(level, player.places, plays)
+            pull = np.zeros((len(plays), len(level.columns)))
+            pull[:, player.places] = 100 * player.size(plays) / np.minimum(scale, upper - lower + 1e-9) ** 2
+            moved, met = stationary(level, plays, player.moving, pull)
+            plays[met] = self.judged(moved[met])
+            tried[broken] = plays
+        return tried
+
+    def _from_best(self, tried: Array, known: Array, tops: Mask | None = None) -> Array:
+        """Solve the conditions from the best plays tried. Where that leads to no better play, climb."""
+        tops = np.zeros(tried.shape[:2], dtype=bool) if tops is None else tops
+        order = np.lexsort((-tried[..., SCORE], ~tops), axis=1)[:, : self.effort.starts]
+        rows = np.arange(len(tried))[:, None]
+        starts, tops = tried[rows, order], tops[rows, order]
+        wanted = tops | self.effort.thorough | ~tops.any(axis=1, keepdims=True)
+        found = copies(tried[:, 0], order.shape[1])
+        found[wanted] = self.solved(starts[wanted])
+        every = np.concatenate([known, found], axis=1)
+        best = at(every, np.where(every[..., EXACT] > 0, every[..., SCORE], -np.inf))
+        best[best[:, EXACT] == 0, SCORE] = -np.inf
+        higher = np.where(beats(found, starts)[..., None], found, starts)
+        highest = np.arange(order.shape[1]) == higher[..., SCORE].argmax(axis=1)[:, None]
+        doubt = tops & ((found[..., EXACT] == 0) | beats(starts, found))
+        doubt |= highest & beats(higher, best[:, None])
+        if doubt.any():
+            higher[doubt] = self._climb(higher[doubt])
+        return np.concatenate([found, higher], axis=1)
+
+    def outwards(self, plays: Array) -> tuple[Array, Mask]:
+        """Try the open choices at up to a million times their size, and mark where the gain never falls."""
+        lower, upper, _, _ = ranges(self.level, self.player.places, plays)
+        away = np.where(np.isinf(upper - lower), plays[:, self.player.columns] - origin(lower, upper), 0)
+        ray = copies(plays, 5)
+        ray[..., self.player.columns] += np.array([0, 1, 1e2, 1e4, 1e6])[:, None] * away[:, None]
+        ray[away.any(axis=1)] = self.judged(ray[away.any(axis=1)])
+        return ray, np.isfinite(ray[..., SCORE]).all(axis=1) & ~beats(ray[:, :-1], ray[:, 1:]).any(axis=1)
+
+    def _climb(self, plays: Array) -> Array:
+        """Go uphill without derivatives, by differential evolution, until Newton's method can finish."""
+        columns, rounds = self.player.columns, self.effort.rounds
+        members, count = 4 + 4 * len(columns), (24 if self.effort.thorough else 8) * (1 + len(columns))
+        plays, rows = plays.copy(), np.arange(len(plays))
+        elite = np.concatenate([plays[:, None], self.around(plays, count, -2)], axis=1)
+        for turn in range(rounds + 1):
+            order = np.argsort(-elite[..., SCORE], axis=1, kind="stable")[:, :members]
+            elite = elite[np.arange(len(rows))[:, None], order]
+            plays[rows] = best = elite[:, 0]
+            level = (best[:, SCORE] - elite[:, -1, SCORE] <= 1e-4 * best[:, NOISE]) & (turn > 0)
+            done = level | same(elite, best[:, None], columns, 1e-11).all(axis=1) | (turn == rounds)
+            due = np.flatnonzero(done | (turn in (0, 2, 5, 10, 20, 40)))
+            if len(due):
+                plays[rows[due]], finished = self._finished(best[due])
+                done[due] |= finished
+            rows, elite = rows[~done], elite[~done]
+            if not len(rows):
+                break
+            shifts = offspring(elite[..., columns], count, self.random) - elite[:, :1, columns]
+            elite = np.concatenate([elite, self.moved(elite[:, 0], shifts)], axis=1)
+        return plays
+
+    def _finished(self, plays: Array) -> tuple[Array, Mask]:
+        """End the climbs from which Newton's method finds a peak, and those that have no end."""
+        found = self.solved(plays)
+        peak = (found[:, EXACT] > 0) & ~beats(plays, found)
+        endless = ~peak & (np.abs(plays[:, self.player.columns]).max(axis=1) > 1e13)
+        ray, steady = self.outwards(plays[~peak])
+        endless[~peak] |= steady & beats(ray, ray[:, :1]).any(axis=1) & (ray[:, -1, SCORE] > ray[:, 1, SCORE])
+        plays = np.where(peak[:, None], found, plays)
+        plays[endless, SCORE] = np.inf
+        return plays, peak | endless
