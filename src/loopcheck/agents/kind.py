@@ -102,7 +102,7 @@ class AgentsModel:
     def batch(self) -> int:
         """How many points of a sweep it likes to solve together."""
         size = sum(self.data.count(each.indices) for each in self.data.statement.unknowns.values())
-        return 500 if self.data.staged else max(4, min(100, 500_000 // size))
+        return 1000 if self.data.staged else max(4, min(100, 500_000 // size))
 
     def with_parameters(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
         """Return a copy with some parameters, or members of them, changed. Nothing is derived again."""
@@ -229,11 +229,9 @@ class AgentsModel:
                 raise InputError(
                     "this result is of a model with other names or sets", "Audit it with its own"
                 )
-            if data.staged:
-                return self.games.audit(data, arrays)
             typed = {name: (array, 1e-12 * np.abs(array)) for name, array in arrays.items()}
         else:
             typed = read_typed(data, candidate, digits)
         if data.staged:
-            return Staged(self.games, data).compared(typed, tolerance)
+            return self.games.audit(data, typed, tolerance)
         return audit(self.system(), typed, tolerance)

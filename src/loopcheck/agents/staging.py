@@ -13,7 +13,6 @@ from loopcheck.agents.finding import Finding
 from loopcheck.agents.stating.data import Data
 from loopcheck.agents.stating.expanding import expand, numbers, structure
 from loopcheck.errors import InputError, LoopcheckError, SolveError
-from loopcheck.interface import BROKEN, HOLDS, UNDECIDED, audit_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -66,18 +65,18 @@ class Games:
         if isinstance(finding, Staged):
             return finding.answer.closed, []
         try:
-            closed = self.game(data).closed_form(
-                numbers(data), at=_members(data, finding.arrays), time_limit=time_limit
+            closed, remark = self.game(data).closed_form(
+                numbers(data), _members(data, finding.arrays), time_limit
             )
         except InputError as error:
             return None, [f"No closed form was sought: {error.cause}."]
-        return closed, [] if closed else [
-            "No closed form was found in the time allowed, so there are only numbers."
-        ]
+        return closed, [remark]
 
-    def audit(self, data: Data, arrays: Mapping[str, Any]) -> pd.DataFrame:
-        """List the conditions of a game in stages at exact values."""
-        return self.game(data).audit(numbers(data), _members(data, arrays))
+    def audit(self, data: Data, typed: Mapping[str, tuple[Any, Any]], tolerance: float) -> pd.DataFrame:
+        """List the conditions of a game in stages on typed values, each with half a unit of its last digit."""
+        values = _members(data, {name: array for name, (array, _) in typed.items()})
+        rounding = _members(data, {name: half for name, (_, half) in typed.items()})
+        return self.game(data).audit(numbers(data), values, tolerance, rounding)
 
     def arrays_at(self, points: Sequence[Data]) -> Iterator[dict[str, Any] | LoopcheckError]:
         """Solve many sets of parameters, those of one structure together."""
@@ -116,7 +115,7 @@ class Staged:
     @cached_property
     def arrays(self) -> dict[str, Any]:
         """Every reported value and objective."""
-        return {} if self.trouble else _arrays(self.data, {**self.answer.values, **self.answer.objectives})
+        return {} if self.trouble else _arrays(self.data, self.answer.numbers)
 
     @cached_property
     def marks(self) -> dict[str, Any]:
@@ -125,9 +124,8 @@ class Staged:
 
     @cached_property
     def verdicts(self) -> dict[str, Any]:
-        """For each agent, ``proved`` if its move in every stage is, and else ``searched``."""
-        searched = {agent: "searched" for agent, _, evidence, _ in self.answer.checks if evidence != "proved"}
-        found = _arrays(self.data, searched, "proved")
+        """For each agent, ``concave`` if its every move is proved best, and else ``searched``."""
+        found = _arrays(self.data, self.answer.verdicts, "searched")
         return {name: found[name] for name in self.data.statement.agents}
 
     @property
@@ -138,7 +136,7 @@ class Staged:
     @property
     def notes(self) -> list[str]:
         """How it was solved, and what is known of each move."""
-        return list(dict.fromkeys([*self.answer.notes, *(check[-1] for check in self.answer.checks)]))
+        return self.answer.notes
 
     def derivative(self, parameter: str) -> dict[str, Any]:
         """Return how fast everything changes as a parameter rises, from two small steps up."""
@@ -154,25 +152,3 @@ class Staged:
                 raise SolveError("The solution jumps here as the parameter changes, so it has no derivative.")
             slopes[name] = (4 * near - far) / (2 * step)
         return slopes
-
-    def compared(self, typed: Mapping[str, tuple[Any, Any]], tolerance: float) -> pd.DataFrame:
-        """Compare a typed table with the answer, allowing for its rounding."""
-        if self.trouble:
-            raise SolveError(self.trouble[1])
-        rows = []
-        for name, (values, half) in typed.items():
-            misses = np.maximum(np.abs(values - np.nan_to_num(self.arrays[name])) - half, 0)
-            for at in map(tuple, np.argwhere(~np.isnan(values))):
-                verdict = HOLDS if misses[at] <= tolerance else UNDECIDED if self.marks[name][at] else BROKEN
-                words = f"it rounds from {self.arrays[name][at]:.8g}, which solving backwards gives"
-                rows.append(
-                    (
-                        words,
-                        self.data.member(self.data.statement.families[name], at),
-                        values[at],
-                        tolerance,
-                        misses[at],
-                        verdict,
-                    )
-                )
-        return audit_table(*map(list, zip(*rows, strict=True)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,8 +16,8 @@ from loopcheck.agents.stages.formulas.closed import ClosedForm
 from loopcheck.agents.stages.formulas.elimination import NoFormulaError
 from loopcheck.agents.stages.formulas.library import Library
 from loopcheck.agents.stages.levels import EXACT, SCORE, Level, Player
-from loopcheck.agents.stages.searching.local import movers_on_a_kink, slopes
 from loopcheck.agents.stages.searching.candidates import beats
+from loopcheck.agents.stages.searching.local import movers_on_a_kink
 from loopcheck.agents.stages.searching.settling import Settled, moves
 
 FORMULA_SECONDS, BRIEF_SECONDS = 30.0, 2.0  # for SymPy, when closed forms were asked for and when not
@@ -133,10 +133,6 @@ class Answer:
         """The names that have another value at another equilibrium, or if followers broke a tie otherwise."""
         return frozenset(name for names in self._varying.values() for name in names)
 
-    def derivative(self, rates: Mapping[str, float]) -> dict[str, float]:
-        """Return how fast each number changes as the parameters change at these rates."""
-        return slopes(self.board, self.found.play, rates)
-
     @cached_property
     def notes(self) -> list[str]:
         """How it was solved, and what is proved, only searched, or not unique."""
@@ -192,14 +188,15 @@ class Answer:
     def _doubts(self) -> Iterator[str]:
         found, first = self.found, self.board.levels[0]
         for k, names in self._varying.items():
-            taken = "the one that the stage before prefers" if k else "one with the highest sum of objectives"
-            several = f"Stage {self.board.levels[k].stage.number:g} has several answers, and the one given is {taken}."
-            yield f"{several} Not unique there: {_listed(names)}."
+            said = f"Stage {self.board.levels[k].stage.number:g} has several answers, which differ in"
+            taken = " The one that the stage before prefers is given." if k else ""
+            yield f"{said} {_listed(names)}.{taken}"
         if first.alone and (lower := self._beaten()) is not None:
-            where = f"{moves(first.players[0], lower)}, but {first.players[0].name} does worse there"
-            yield f"There is another peak at {where} by {found.play[SCORE] - lower[SCORE]:.6g}."
+            player, loss = first.players[0], found.play[SCORE] - lower[SCORE]
+            yield f"There is another peak at {moves(player, lower)}, where {player.name} is {loss:.6g} worse off."
         if found.lost:
-            yield f"After {found.lost:,} of the first moves tried no equilibrium was found; they count as not open."
+            said = f"After {found.lost:,} of the first moves tried, the later stages had no equilibrium"
+            yield f"{said} that could be found. Those moves were passed over."
 
     def _beaten(self) -> Array | None:
         return next((each for each in self.found.peaks if beats(self.found.play, each)), None)

@@ -6,13 +6,15 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
+from sympy import Symbol
 
 from loopcheck.agents.stages.board import Board
 from loopcheck.agents.stages.calculus import Array, Formulas
 from loopcheck.agents.stages.conditions import CHOICE, MARKET
 from loopcheck.agents.stages.levels import EXACT, NOISE, SCORE
-from loopcheck.agents.stages.searching.newton import stationary
+from loopcheck.agents.stages.searching.ascent import Ascent
 from loopcheck.agents.stages.searching.candidates import at, unbeaten
+from loopcheck.agents.stages.searching.newton import stationary
 from loopcheck.agents.stages.searching.search import searching
 from loopcheck.interface import UNDECIDED, audit_table
 
@@ -22,37 +24,37 @@ if TYPE_CHECKING:
 Row = tuple[str, str, float, float, float, bool | str]
 
 
-def _completed(board: Board, play: Array, typed: Mapping[str, float]) -> Array:
+def _completed(board: Board, typed_plays: Array, typed: Mapping[str, float]) -> Array:
     """Give each unknown that the candidate leaves out its equilibrium value, after the moves before it."""
-    plays, columns = play[None], [i for name, i in board.column.items() if name.name in typed]
+    plays, columns = typed_plays.copy(), [i for name, i in board.column.items() if name.name in typed]
     for k, level in enumerate(board.levels):
-        if any(each.symbol.name not in typed for each in level.stage.own if each.role in (CHOICE, MARKET)):
+        needed = (each.symbol for each in level.stage.own if each.role in (CHOICE, MARKET))
+        if any(each.name not in typed and each not in board.model.given for each in needed):
             search = searching(board.levels, k)
             plays = search.preferred(k, *search.equilibria(k, search.begun(k, plays)))
-            plays[:, columns] = play[columns]
+            plays[:, columns] = typed_plays[:, columns]
     last = board.levels[-1]
     given = [
         each.symbol in board.model.given and each.symbol.name not in typed for each in last.stage.unknowns
     ]
-    filled = stationary(last, plays, np.array(given))[0]
-    plays[:, np.array(last.columns)[given]] = filled[:, np.array(last.columns)[given]]
-    return plays[0]
+    return stationary(last, plays, np.array(given))[0] if any(given) else plays
+
+
+def _sway(values: Array) -> Array:
+    """Return how far the candidate's rounding can move values that have a row for each shaken play."""
+    return np.nansum(np.abs(values[1:] - values[0]), axis=0)
 
 
 class _Audit:
-    """`shaken` holds the candidate, and then the candidate with each typed unknown moved by its rounding."""
+    """`shaken` holds the candidate, and then the same with each typed unknown moved by its rounding."""
 
     def __init__(self, board: Board, play: Array, room: Mapping[str, float]) -> None:
         self.board, self.room = board, room
         typed = [(i, room[name.name]) for name, i in board.column.items() if name.name in room]
-        self.shaken = np.repeat(play[None], len(typed) + 1, axis=0)
+        shaken = np.repeat(play[None], len(typed) + 1, axis=0)
         for row, (column, half) in enumerate(typed, 1):
-            self.shaken[row, column] += half
-
-    @staticmethod
-    def play_of(values: Array) -> Array:
-        """Return how far the rounding of the candidate can move values that have a row for each of `shaken`."""
-        return np.nansum(np.abs(values[1:] - values[0]), axis=0)
+            shaken[row, column] += half
+        self.shaken = _completed(board, shaken, room)
 
     def limits(self, tolerance: float) -> Iterator[Row]:
         board, play = self.board, self.shaken[0]
@@ -66,43 +68,48 @@ class _Audit:
                 formula = each.symbol - board.model.given[each.symbol] if stated is None else stated
                 values = Formulas([formula], board.column)(self.shaken)[:, 0]
                 miss = abs(x - np.clip(x - values[0], lower, upper))
-                yield "condition", name, values[0], 0.0, miss, miss <= self.play_of(values) + tolerance
+                yield "condition", name, values[0], 0.0, miss, miss <= _sway(values) + tolerance
         for limit in board.model.constraints:
             values = Formulas([limit.slack], board.column)(self.shaken)[:, 0]
             miss = abs(values[0]) if limit.equality else max(-values[0], 0.0)
-            yield "constraint", limit.name, values[0], 0.0, miss, miss <= self.play_of(values) + tolerance
+            yield "constraint", limit.name, values[0], 0.0, miss, miss <= _sway(values) + tolerance
 
     def moves(self, tolerance: float) -> Iterator[Row]:
-        """Compare each choice with the nearest best move, allowing for what rounding the others may explain."""
         for k, level in enumerate(self.board.levels):
             search = searching(self.board.levels, k)
             begun = search.begun(k, self.shaken[:1])
             for player in level.players:
-                own = self.shaken[0, player.columns]
-                candidates = search.ascent(k, player).peaks(begun)
-                allowed = unbeaten(candidates)
-                if not allowed.any():
-                    endless = candidates[..., SCORE].max() == np.inf
-                    yield "best move", player.name, np.nan, np.nan, np.nan, False if endless else UNDECIDED
-                    continue
-                away = np.abs(candidates[..., player.columns] - own).max(axis=2)
-                best = at(candidates, np.where(allowed, -away, -np.inf))
-                nearby = best + self.shaken - self.shaken[0]
-                nearby[:, player.columns] = best[:, player.columns]
-                nearby = stationary(level, nearby, player.moving, fresh=False)[0][:, player.columns]
-                room = self.play_of(nearby) + (tolerance if best[0, EXACT] else 1e-4) * (1 + np.abs(own))
-                stay = search.judged(k, player, self.shaken[:1])[0]
-                level_with = stay[SCORE] >= best[0, SCORE] - best[0, NOISE] / 1e3
-                for name, x, aim, wide in zip(
-                    player.mover.choices, own, best[0, player.columns], room, strict=True
-                ):
-                    holds = level_with or abs(x - aim) <= wide + self.room.get(name.name, 0)
-                    yield f"best move of {player.name}", name.name, x, aim, abs(x - aim), holds
+                yield from self._move(search.ascent(k, player), begun, tolerance)
+
+    def _move(self, ascent: Ascent, begun: Array, tolerance: float) -> Iterator[Row]:
+        """Compare each choice with the nearest best move, allowing for what rounding the others explains."""
+        player, own, candidates = ascent.player, self.shaken[0], ascent.peaks(begun)
+        what, allowed = f"best move of {player.name}", unbeaten(candidates)
+        if not allowed.any():
+            endless = candidates[..., SCORE].max() == np.inf
+            yield what, player.name, np.nan, np.nan, np.nan, False if endless else UNDECIDED
+            return
+        away = np.abs(candidates - own)[..., player.columns].max(axis=2)
+        (best,) = at(candidates, np.where(allowed, -away, -np.inf))
+        nearby = best + self.shaken - own
+        nearby[:, player.columns] = best[player.columns]
+        sway = _sway(stationary(ascent.level, nearby, player.moving, fresh=False)[0])
+        as_good = ascent.judged(self.shaken[:1])[0, SCORE] >= best[SCORE] - best[NOISE] / 1e4
+        priced = [Symbol(each.name) for each in player.mover.constraints if each.name in self.room]
+        for symbol in [*player.mover.choices, *priced]:
+            i = self.board.column[symbol]
+            miss, room = abs(own[i] - best[i]), sway[i] + self.room.get(symbol.name, 0)
+            near = miss <= room + (tolerance if best[EXACT] else 1e-4) * (1 + abs(own[i]))
+            if symbol in priced:
+                several = np.ptp(candidates[allowed][:, i]) > tolerance or not ascent.level.alone
+                yield "multiplier", symbol.name, own[i], best[i], miss, near or (several and UNDECIDED)
+            else:
+                yield what, symbol.name, own[i], best[i], miss, near or as_good
 
     def values(self, typed: Mapping[str, float], tolerance: float) -> Iterator[Row]:
         values = self.board.values(self.shaken)
         unknowns = {each.symbol.name for each in self.board.own}
-        for name, ours, wide in zip(self.board.reported, values[0], self.play_of(values), strict=True):
+        for name, ours, wide in zip(self.board.reported, values[0], _sway(values), strict=True):
             if name in typed and name not in unknowns:
                 miss = abs(typed[name] - ours)
                 allowed = wide + self.room[name] + tolerance * (1 + abs(ours))
@@ -114,6 +121,6 @@ def audited(
 ) -> pd.DataFrame:
     """Return the table of `Model.audit` for a play that holds the `typed` unknowns."""
     room = {name: rounding.get(name, 0.0) + 1e-12 * (1 + abs(number)) for name, number in typed.items()}
-    audit = _Audit(board, _completed(board, play, typed), room)
+    audit = _Audit(board, play, room)
     rows = [*audit.limits(tolerance), *audit.moves(tolerance), *audit.values(typed, tolerance)]
     return audit_table(*zip(*rows, strict=True))

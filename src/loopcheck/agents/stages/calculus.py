@@ -44,7 +44,11 @@ def slope(formula: Expr, symbol: Symbol) -> Expr:
 def magnitude(formula: Expr) -> Expr:
     """Return the size that the formula would have if nothing in it cancelled. Rounding is relative to it."""
     if isinstance(formula, sympy.Max | sympy.Min):  # a part that is passed over counts only near the kink
-        return sympy.Abs(formula, evaluate=False) + sympy.Add(*map(magnitude, formula.args)) / 100
+        sizes = [magnitude(each) for each in formula.args]
+        gaps = [sympy.Abs(formula - each, evaluate=False) for each in formula.args]
+        return sympy.Add(
+            *(size / (1 + (1e6 * gap / (size + 1e-30)) ** 4) for size, gap in zip(sizes, gaps, strict=True))
+        )
     if formula.is_Add:
         return sympy.Add(*map(magnitude, formula.args))
     if formula.is_Mul:

@@ -224,7 +224,10 @@ def regimes(stages: Sequence[Stage], most: int) -> Iterator[dict[Symbol, int]]:
     drawn: Iterable[Sequence[int]] = itertools.product(*ways)
     if math.prod(map(len, ways)) > most:
         pick = random.Random(0).choice
-        drawn = [[each[0] for each in ways], *([pick([each[0], *each]) for each in ways] for _ in range(most - 1))]
+        drawn = [
+            [each[0] for each in ways],
+            *([pick([each[0], *each]) for each in ways] for _ in range(most - 1)),
+        ]
     for states in drawn:
         weights = {each.symbol: state for each, state in zip(kinks, states, strict=False)}
         side = {each.symbol: state for each, state in zip(later, states[len(kinks) :], strict=True)}

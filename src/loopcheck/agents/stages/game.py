@@ -10,12 +10,12 @@ import numpy as np
 
 from loopcheck.agents.stages.answer import FORMULA_SECONDS, Answer
 from loopcheck.agents.stages.auditing import audited
+from loopcheck.agents.stages.board import Board
 from loopcheck.agents.stages.calculus import Array
 from loopcheck.agents.stages.formulas.closed import ClosedForm
 from loopcheck.agents.stages.formulas.library import Library
-from loopcheck.agents.stages.board import Board
-from loopcheck.agents.stages.searching.newton import stationary
 from loopcheck.agents.stages.scalar import Scalar
+from loopcheck.agents.stages.searching.newton import stationary
 from loopcheck.agents.stages.searching.settling import NOT_CONVERGED, Settled, settle, settle_quickly
 from loopcheck.errors import InputError, LoopcheckError, SolveError
 from loopcheck.limits import within

@@ -95,7 +95,7 @@ class Level:
         self.players = [Player(each, self.stage, column, self.last) for each in self.stage.movers]
         self.alone = len(self.players) == 1 and MARKET not in self.roles
         self.conditions = Formulas((each.condition for each in unknowns), column)
-        self.limits = Formulas([*(u.lower for u in unknowns), *(u.upper for u in unknowns)], column)
+        self._bounds = Formulas([*(u.lower for u in unknowns), *(u.upper for u in unknowns)], column)
         self._switches = []
         for role in (KINK, EDGE):
             found = [each for each in unknowns if each.role == role]
@@ -106,7 +106,7 @@ class Level:
 
     def bounds(self, plays: Array) -> list[Array]:
         """Return the lower and the upper bounds of the unknowns."""
-        return np.split(self.limits(plays), 2, axis=1)
+        return np.split(self._bounds(plays), 2, axis=1)
 
     def settle(self, plays: Array, edges: bool = True) -> None:
         """Give each kink and edge the weight of the side that the play is on. On the kink it stays."""
@@ -120,7 +120,10 @@ class Level:
         """Return the columns of the weights, and their values in up to `most` regimes, the plainest first."""
         if most not in self._regimes:
             found = list(regimes(self._onward, most))
-            self._regimes[most] = [self._column[each] for each in found[0]], np.array([[*each.values()] for each in found if each])
+            self._regimes[most] = (
+                [self._column[each] for each in found[0]],
+                np.array([[*each.values()] for each in found if each]),
+            )
         return self._regimes[most]
 
     @cached_property

@@ -111,13 +111,18 @@ def derived(stages: Sequence[Stage], point: Point) -> Derivation:
         found = eliminated(equations, [each.symbol for each in free], done.guide)
         done.loose += [each.symbol for each in free if each.symbol not in found]
         found |= {each.symbol: done.fixed[each.symbol] for each in later if each.symbol in done.fixed}
-        done.formulas = {name: done.guide.put(formula, found) for name, formula in done.formulas.items()} | found
+        done.formulas = {
+            name: done.guide.put(formula, found) for name, formula in done.formulas.items()
+        } | found
     return done
 
 
 def _pivots(curvature: list[list[Expr]], normals: list[list[Expr]], point: Point) -> Iterator[Expr]:
     """Yield what is positive when the curvature is negative along every way that keeps to the `normals`."""
-    matrix, rest = sympy.Matrix(curvature), sympy.Matrix(len(normals), len(curvature), [*itertools.chain(*normals)])
+    matrix, rest = (
+        sympy.Matrix(curvature),
+        sympy.Matrix(len(normals), len(curvature), [*itertools.chain(*normals)]),
+    )
     while rest.rows and matrix.rows:
         normal, rest = rest[0, :], rest[1:, :]
         moved = [i for i, rate in enumerate(normal) if not vanishes(rate, point)]

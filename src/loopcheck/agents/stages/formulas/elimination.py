@@ -113,9 +113,7 @@ def _unsolved(equations: Sequence[Expr], unknowns: Sequence[Symbol]) -> NoFormul
     return _TooHardError("the conditions cannot be solved by substitution")
 
 
-def eliminated(
-    equations: Sequence[Expr], unknowns: Sequence[Symbol], guide: Guide
-) -> dict[Symbol, Expr]:
+def eliminated(equations: Sequence[Expr], unknowns: Sequence[Symbol], guide: Guide) -> dict[Symbol, Expr]:
     """Return formulas for the unknowns that the equations fix."""
     solved: dict[Symbol, Expr] = {}
     point, put = guide.point, guide.put

@@ -31,7 +31,9 @@ class Effort:
     thorough: bool = False
 
 
-def solved(level: Level, judged: Judge, plays: Array, moving: Mask | None = None, fresh: bool = True) -> Array:
+def solved(
+    level: Level, judged: Judge, plays: Array, moving: Mask | None = None, fresh: bool = True
+) -> Array:
     """Solve the conditions from each play, and mark as exact those that the later stages keep to."""
     found, met = stationary(level, plays, moving, fresh=fresh)
     found[:, SCORE:] = -np.inf, 0, 0

@@ -24,9 +24,8 @@ def same(a: Array, b: Array, columns: Sequence[int], within: float = 1e-7) -> Ma
 
 
 def beats(a: Array, b: Array, share: float = 1.0) -> Mask:
-    """Mark where `a` gains more than `b`, beyond this share of rounding. A rough `b` gets no benefit of that."""
-    room = a[..., NOISE] + np.minimum(a[..., NOISE], b[..., NOISE])
-    return a[..., SCORE] - share * room > b[..., SCORE]
+    """Mark where `a` gains more than `b`, beyond this share of their rounding."""
+    return a[..., SCORE] - share * (a[..., NOISE] + b[..., NOISE]) > b[..., SCORE]
 
 
 def at(candidates: Array, keys: Array | Mask) -> Array:

@@ -1,18 +1,16 @@
-"""What the conditions tell next to a play that meets them: its shape, its neighbours, and how it moves."""
+"""What the conditions tell next to a play that meets them: its shape, and its neighbours."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from loopcheck.agents.stages.board import Board
 from loopcheck.agents.stages.calculus import Array
-from loopcheck.agents.stages.conditions import EDGE, KINK, MULTIPLIER
-from loopcheck.agents.stages.levels import EXACT, Level, Player
+from loopcheck.agents.stages.conditions import EDGE, KINK, LATER, MULTIPLIER
+from loopcheck.agents.stages.levels import Level, Player
 from loopcheck.agents.stages.searching.newton import newton, step
 from loopcheck.agents.stages.searching.search import searching
-from loopcheck.errors import SolveError
 
 PEAK, FLAT, SADDLE = "peak", "flat", "saddle"
 
@@ -49,34 +47,7 @@ def movers_on_a_kink(levels: Sequence[Level], k: int, play: Array) -> Iterator[A
             plays = np.repeat(play[None], 2 * len(player.columns), axis=0)
             shifts = 1e-3 * np.diag(np.abs(play[player.columns]) + 1e-6)
             plays[:, player.columns] += np.vstack([shifts, -shifts])
-            moving = ~player.moving | np.isin(level.roles, (KINK, EDGE, MULTIPLIER, "later"))
+            moving = ~player.moving | np.isin(level.roles, (KINK, EDGE, MULTIPLIER, LATER))
             plays, met = newton(level, plays, moving)
             plays = search.judged(k, None, plays[met])
             yield plays[search.stable(k, plays)]
-
-
-def slopes(board: Board, play: Array, rates: Mapping[str, float]) -> dict[str, float]:
-    """Differentiate the reported values along a change of parameters, in the regime that the change enters."""
-    level, way = board.levels[0], np.zeros(len(play))
-    way[: len(board.model.parameters)] = [rates.get(each.name, 0.0) for each in board.model.parameters]
-    moved = np.flatnonzero(way).tolist()
-    with np.errstate(all="ignore"):
-        nudge = 1e-6 * max(np.abs(play[moved] / way[moved]).min(initial=1e6), 1e-3)
-        ahead, met = newton(level, (play + nudge * way)[None])
-        if not (play[EXACT] and met[0]):
-            raise SolveError("The solution sits at a jump, so its derivative is not known.")
-        lower, upper = level.bounds(ahead)
-        x, here = ahead[:, level.columns], play[None]
-        low, high = np.split(level.limits.slopes(here, moved)[0] @ way[moved], 2, axis=1)
-        way[level.columns] = np.where(x <= lower, low, np.where(x >= upper, high, 0))[0]
-        every = [*moved, *level.columns]
-        jacobian = np.nan_to_num(level.conditions.slopes(here, every)[0], posinf=0, neginf=0)
-        change, singular = step(
-            jacobian[..., len(moved) :], jacobian @ way[every], (x <= lower) | (x >= upper)
-        )
-        if singular[0]:
-            raise SolveError("The solution jumps here as the parameter changes, so it has no derivative.")
-        way[level.columns] += change[0]
-        # Just ahead, so that a max or min in a reported value is on the side that the change goes to.
-        rising = board.values.slopes(here + 1e-4 * nudge * way, every)[0][0] @ way[every]
-    return dict(zip(board.reported, rising.tolist(), strict=True))

@@ -78,7 +78,9 @@ class _Run:
 
     def errors(self) -> Array:
         """How far each condition is from holding, in units of its rounding."""
-        pressed = np.where(self.values >= 0, self.x <= self.lower, self.x >= self.upper) & ~np.isnan(self.values)
+        pressed = np.where(self.values >= 0, self.x <= self.lower, self.x >= self.upper) & ~np.isnan(
+            self.values
+        )
         return np.where(pressed | ~self.moving, 0, np.abs(self.values) / self.rounding())
 
     def advance(self, errors: Array, count: int) -> Mask:

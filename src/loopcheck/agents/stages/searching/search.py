@@ -97,8 +97,11 @@ class Search:
         for level in reversed(self.levels[: max(k, 1)]) if several.any() else ():
             some = valid & several[:, None]
             gain, noise = np.full(valid.shape, -np.inf), np.zeros(valid.shape)
-            gain[some], noise[some] = np.sum([each.judged(candidates[some]) for each in level.players], axis=0)
-            valid &= gain + noise / 100 >= gain.max(axis=1, keepdims=True)
+            gain[some], noise[some] = np.sum(
+                [each.judged(candidates[some]) for each in level.players], axis=0
+            )
+            sure = gain - noise / 100
+            valid &= sure >= (sure.max(axis=1) - at(noise, sure) / 30)[:, None]
         return at(candidates, valid)
 
     def equilibria(self, k: int, plays: Array) -> tuple[Array, Mask]:

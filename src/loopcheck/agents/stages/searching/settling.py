@@ -50,7 +50,9 @@ def moves(player: Player, play: Array) -> str:
 
 
 def _endless(player: Player, play: Array) -> Settled:
-    why = f"{player.name} has no best move: its objective is unbounded, or nears a limit that it never reaches"
+    why = (
+        f"{player.name} has no best move: its objective is unbounded, or nears a limit that it never reaches"
+    )
     remedy = "Give its choices bounds, or keep demand from turning negative"
     return Settled(play, NOT_CONVERGED, f"{why} (it still improves at {moves(player, play)}). {remedy}.")
 
@@ -138,7 +140,9 @@ def _unattained(levels: Sequence[Level], play: Array) -> Settled | None:
                 return _endless(player, play)
             if cliff:
                 why = f"The objective of {player.name} has a spike at {moves(player, play)}, as next to a"
-                return Settled(play, NOT_CONVERGED, f"{why} division by zero. Keep its bounds away from there.")
+                return Settled(
+                    play, NOT_CONVERGED, f"{why} division by zero. Keep its bounds away from there."
+                )
             if search.lost:
                 why = f"The best move found, {moves(player, play)}, borders on moves after which"
                 return Settled(play, NOT_CONVERGED, f"{why} no equilibrium was found, so it may not be best.")
