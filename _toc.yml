@@ -30,6 +30,7 @@ parts:
           - file: notebooks/subsidy/table3
           - file: notebooks/subsidy/alone
           - file: notebooks/subsidy/together
+          - file: notebooks/subsidy/power
           - file: notebooks/subsidy/exercises
       - file: book/together
   - caption: The evidence
@@ -41,6 +42,7 @@ parts:
   - caption: Use it yourself
     chapters:
       - file: book/manual/getting-started
+      - file: book/manual/howto-agents
       - file: book/manual/howto-game
       - file: book/manual/howto-network
       - file: book/manual/howto-equilibrium
@@ -54,6 +56,7 @@ parts:
       - file: book/manual/weights
       - file: book/manual/siting
       - file: book/manual/register
+      - file: book/manual/agents
       - file: book/manual/equilibrium
       - file: book/manual/sweeps
       - file: book/manual/api
@@ -62,6 +65,7 @@ parts:
           - file: book/manual/api/anp
           - file: book/manual/api/location
           - file: book/manual/api/recovery
+          - file: book/manual/api/agents
           - file: book/manual/api/network
           - file: book/manual/api/vi
           - file: book/manual/api/sweeps

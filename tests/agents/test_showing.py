@@ -38,7 +38,6 @@ def test_the_conditions_are_those_of_a_textbook():
     assert (
         rf"q_{{i}} \ge 0 \quad\perp\quad &c_{{2,i}} + {multiplier} + q_{{i}} + \sum_{{i'}} q_{{i'}} - a \ge 0"
         in latex
-       
     )
     assert rf"{multiplier} \ge 0 \quad\perp\quad &5 - q_{{i}} \ge 0" in latex
 

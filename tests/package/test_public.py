@@ -55,7 +55,7 @@ def surface():
             yield from arguments(name, value) if callable(value) else [name]
     for name in COMMANDS:
         yield from (f"{name} {word}" for each in main.get_command(None, name).params for word in each.opts)
-    for kind in MAIN.keys() - {"sweep"}:
+    for kind in MAIN.keys() - {"sweep", "stages"}:
         printed = CliRunner().invoke(main, [COMMAND.get(kind, kind), str(example(kind)), "--json"]).stdout
         yield from (f"{kind} --json: {key}" for key in json.loads(printed))
 
