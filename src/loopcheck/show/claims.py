@@ -6,39 +6,64 @@ from typing import Any
 from loopcheck.errors import LoopcheckError, unknown_name
 from loopcheck.ledger import Finding
 from loopcheck.ledger.solving.ranges import point_text
-from loopcheck.ledger.stating.schema import FIELDS, Entry
+from loopcheck.ledger.stating.schema import FIELDS, Cause, Entry
+from loopcheck.ledger.verdicts import BASES
 from loopcheck.notebooks.html import badge, markdown_html, table_html
 from loopcheck.notebooks.recording import CLAIMS, hand_back
 from loopcheck.papers import ledger_of
 from loopcheck.show.emit import emit
+from loopcheck.show.maths import typeset
+
+_INPUTS = {"published": "published inputs", "assumed": "assumed inputs", "illustration": "our own data"}
+_EFFECTS = {True: "It changes a conclusion.", None: "It may change a conclusion.", False: ""}
 
 
-def _card(entry: Entry, verdict: str, body: str) -> str:
-    head = f"{badge(verdict) if verdict else ''}<span>{escape(entry.where)}</span><span>{entry.id}</span>"
+def _text(plain: str) -> str:
+    return markdown_html(typeset(plain), inline=True)
+
+
+def _card(entry: Entry, body: str, verdict: str = "", basis: str = "", *, harmless: bool = False) -> str:
+    """A harmless slip keeps its verdict, in outline, beside a word that it changes nothing."""
+    marks = badge(verdict) if verdict else ""
+    if harmless:
+        marks = marks.replace("lc-badge", "lc-badge lc-slip")
+        marks += '<span class="lc-badge lc-harmless">changes no conclusion</span>'
+    inputs = f'<span title="{escape(BASES[basis])}">{_INPUTS[basis]}</span>' if basis else ""
+    head = f"{marks}<span>{escape(entry.where)}</span>{inputs}<span>{entry.id}</span>"
     says = markdown_html(entry.says, inline=True)
     return (
-        f'<div class="lc-claim lc-{verdict}" id="{entry.id}">\n<div class="lc-claim-head">{head}</div>\n'
+        f'<div class="lc-claim lc-{"harmless" if harmless else verdict}" id="{entry.id}">\n'
+        f'<div class="lc-claim-head">{head}</div>\n'
         f'<p class="lc-claim-says"><small>The paper:</small> {says}</p>\n{body}\n</div>'
     )
 
 
-def _evidence(entry: Entry, finding: Finding) -> str:
+def _reason(entry: Entry, cause: Cause | None) -> str:
+    """The stored words. A page that was run with other values labels them, by their class."""
+    why = entry.why
+    if cause:
+        why += f"\n\n*Cause:* {cause.title.rstrip('.')}. {_EFFECTS[cause.changes_conclusion]}"
+    return f'<div class="lc-why">{markdown_html(why)}</div>'
+
+
+def card(entry: Entry, finding: Finding, cause: Cause | None = None) -> str:
+    """Return a claim as HTML. The stored words appear only beside the finding that they explain."""
     sides = (
-        f"<div><small>Printed</small> {escape(finding.printed)}</div>"
-        f"<div><small>Computed</small> {escape(finding.computed)}</div>"
+        f"<div><small>Printed</small> {_text(finding.printed)}</div>"
+        f"<div><small>Computed</small> {_text(finding.computed)}</div>"
     )
-    reason = entry.why
-    if entry.differences(vars(finding)):
-        reason = f"This run's inputs are not the ledger's, where the verdict is *{entry.verdict}*."
-    parts = [f'<div class="lc-sides">{sides}</div>', markdown_html(reason)]
-    parts += [f"<p><small>{escape(note)}</small></p>" for note in finding.notes[:1]]
+    moved = bool(entry.differences(vars(finding)))
+    other = f"<p>This run's inputs are not the ledger's, where the verdict is <em>{entry.verdict}</em>.</p>"
+    parts = [f'<div class="lc-sides">{sides}</div>', other if moved else _reason(entry, cause)]
+    parts += [f"<p><small>{_text(note)}</small></p>" for note in finding.notes[:1]]
     if finding.counterexample and finding.evidence != "computed":
-        parts.append(f"<p><small>It fails at {escape(point_text(finding.counterexample))}.</small></p>")
+        parts.append(f"<p><small>It fails at {_text(point_text(finding.counterexample))}.</small></p>")
     if finding.detail is not None:
-        parts.append(
-            f"<details><summary>The values behind it</summary>{table_html(finding.detail)}</details>"
-        )
-    return "\n".join(parts)
+        detail = finding.detail.map(lambda cell: typeset(cell) if isinstance(cell, str) else cell)
+        table = table_html(detail.rename(columns=lambda name: typeset(str(name))), markdown=True)
+        parts.append(f"<details><summary>The values behind it</summary>{table}</details>")
+    harmless = cause is not None and cause.changes_conclusion is False and not moved
+    return _card(entry, "\n".join(parts), finding.verdict, finding.basis, harmless=harmless)
 
 
 def claims(study: Any, *names: str) -> None:
@@ -47,6 +72,7 @@ def claims(study: Any, *names: str) -> None:
         "_ledger", ledger_of(study)
     )  # one for all cells
     entries, cards = ledger.paper.entries, []
+    causes: dict[str | None, Cause] = {each.id: each for each in ledger.paper.document.data.causes}
     for name in names:
         if name not in entries:
             raise unknown_name("claim", name, entries)
@@ -54,10 +80,8 @@ def claims(study: Any, *names: str) -> None:
             finding = ledger.finding(name)
         except LoopcheckError as error:  # other inputs may have no answer; the book's own build then fails
             hand_back(CLAIMS, {name: dict.fromkeys(FIELDS, f"not computed: {error}")})
-            cards.append(
-                _card(entries[name], "", f"<p>Not computed for these inputs: {escape(str(error))}</p>")
-            )
+            cards.append(_card(entries[name], f"<p>Not computed for these inputs: {escape(str(error))}</p>"))
         else:
             hand_back(CLAIMS, {name: {field: getattr(finding, field) for field in FIELDS}})
-            cards.append(_card(entries[name], finding.verdict, _evidence(entries[name], finding)))
+            cards.append(card(entries[name], finding, causes.get(entries[name].cause)))
     emit({"text/html": "\n".join(cards)}, "claims")
