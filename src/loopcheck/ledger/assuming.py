@@ -101,7 +101,7 @@ def over_assumed(checks: Sequence[Check], assumed: Space) -> tuple[list[Trial], 
     open_ = [check for check, trial in zip(checks, whole, strict=True) if not (trial and trial.passes)]
     scan, points = _Scan(open_, assumed), assumed.points(SCAN)
     rows = [[(trial.margin, *trial.residuals) for trial in scan.trials(point)] for point in points]
-    moves = any(
+    moves = any(not trial.passes for trial in settled) or any(
         not np.allclose(a, b, rtol=1e-6, atol=1e-2) for row in rows for a, b in zip(row, rows[0], strict=True)
     )
     for passing in (True, False) if moves else ():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from loopcheck.errors import InputError, LoopcheckError
+from loopcheck.home import content_hash
 from loopcheck.ledger.judging import Claim
 from loopcheck.ledger.stating.paper import Paper
 from loopcheck.ledger.stating.schema import FILE, RECORDED, Cause, Entry, read_claims
@@ -20,6 +20,7 @@ from loopcheck.progress import tell
 __all__ = ["ClaimSet", "Entry", "Ledger", "Outcome", "read_causes", "read_ledger"]
 
 F = TypeVar("F", bound=Callable[[Any], Finding])
+_FAILURES = (LoopcheckError, ArithmeticError, LookupError, ValueError)  # edited data can cause any
 _PUBLISHED = "published/"  # `rests_on` leaves this out of a file's name
 
 
@@ -74,8 +75,7 @@ def read_causes(folder: Path) -> dict[str, Cause]:
 
 def _digest(path: Path) -> str:
     files = sorted(path.glob("*.*")) if path.is_dir() else [path]
-    content = b"".join(file.read_bytes() for file in files if file.is_file()).replace(b"\r\n", b"\n")
-    return f"sha256:{hashlib.sha256(content).hexdigest()[:12]}"
+    return "sha256:" + content_hash(b"".join(file.read_bytes() for file in files if file.is_file()))[:12]
 
 
 @dataclass(frozen=True)
@@ -125,42 +125,26 @@ class Ledger:
             and self._own_finding(rival).verdict == Verdict.REPRODUCED
         ):
             note = f"The paper also says the opposite, in {rival}, and that holds."
-            return replace(found, verdict=Verdict.INCONSISTENT, notes=(*found.notes, note))
+            return replace(found, verdict=Verdict.INCONSISTENT, notes=(note, *found.notes))
         return found
 
     def _outcome(self, entry: Entry) -> Outcome:
         folder, finding, digests, problems = self.paper.folder, None, {}, []
         try:
             if not entry.kinds and entry.id not in self.code.functions:
-                return Outcome(entry.id, folder.name, entry.where, None, {}, ("no function computes it",))
-            names = {Path(os.path.relpath(file, folder)).as_posix(): file for file in self.files(entry.id)}
-            short = {name.removeprefix(_PUBLISHED): name for name in names}
-            digests = {key: _digest(names[name]) for key, name in short.items()}
-            moved = (
-                {key for key, _ in digests.items() ^ entry.rests_on.items()}
-                if entry.rests_on is not None
-                else ()
-            )
-            problems += [
-                f"{short.get(key, key)} is not the file that the ledger rests on" for key in sorted(moved)
-            ]
+                raise LookupError("it has no check, and no function computes it")
+            paths = [Path(os.path.relpath(file, folder)).as_posix() for file in self.files(entry.id)]
+            names = {path.removeprefix(_PUBLISHED): path for path in paths}
+            digests = {name: _digest(folder / path) for name, path in names.items()}
+            recorded = digests if entry.rests_on is None else entry.rests_on
+            for name in sorted({name for name, _ in digests.items() ^ recorded.items()}):
+                problems.append(f"{names.get(name, name)} is not the file that the ledger rests on")
             finding = self.finding(entry.id)
             problems += entry.differences(vars(finding))
-        except (
-            LoopcheckError,
-            ArithmeticError,
-            LookupError,
-            ValueError,
-        ) as error:  # edited data can cause any
+        except _FAILURES as error:
             problems.append(f"it could not be computed: {error}")
-        verdict = finding.verdict if finding else None
-        cause = (
-            (entry.cause or entry.id)
-            if verdict in ADVERSE
-            else entry.cause
-            if verdict == Verdict.WITH_CHANGES
-            else None
-        )
+        causes = dict.fromkeys(ADVERSE, entry.cause or entry.id) | {Verdict.WITH_CHANGES: entry.cause}
+        cause = causes.get(finding.verdict) if finding else None
         return Outcome(entry.id, folder.resolve().name, entry.where, finding, digests, tuple(problems), cause)
 
     def check(self) -> list[Outcome]:

@@ -34,6 +34,9 @@ def _finding(trials: Sequence[Trial], turns: str | None) -> Finding:
         computed += f" ({len(trials) - len(wrong)} of {len(trials)} hold)"
         rows = [(trial.printed, trial.computed, trial.passes) for trial in trials]
         detail = pd.DataFrame(rows, columns=["printed", "computed", "holds"])
+    if all(trial.formulas for trial in trials):
+        pairs = [(*trial.formulas, trial.passes) for trial in trials]
+        detail = pd.DataFrame(pairs, columns=["name", "printed", "derived", "equal"])
     if turns:
         verdict, computed = Verdict.NOT_CHECKABLE, f"it {turns}"
     elif firm:
@@ -89,7 +92,7 @@ class Claim:
         ranges = (
             space
             for name, space in self.paper.assumed.items()
-            if any(check.scope.takes(name) and check.open_to(name) for check in checks)
+            if any(check.scope.leaves(name) and check.open_to(name) for check in checks)
         )
         return math.prod(ranges, start=Space())
 

@@ -17,7 +17,7 @@ import pandas as pd
 
 from loopcheck import style
 from loopcheck.ledger.claims import Outcome
-from loopcheck.ledger.solving.ranges import point_options
+from loopcheck.ledger.solving.ranges import point_options, point_text
 from loopcheck.ledger.stating.paper import Paper
 from loopcheck.ledger.stating.schema import Cause
 from loopcheck.ledger.verdicts import BASES, EVIDENCE, MEANINGS, Finding, Verdict
@@ -50,7 +50,8 @@ def _summary(paper: Paper, outcomes: Sequence[Outcome]) -> Iterator[str]:
     failed, held = sum(map(len, causes.values())), counts[Verdict.REPRODUCED]
     text = f"We checked {_count(len(outcomes), 'claim')}: {held} hold{'s' * (held == 1)} as printed"
     text += f", and {failed} do{'es' * (failed == 1)} not, for {_count(len(causes), 'cause')}" * bool(failed)
-    yield f'<p class="lc-notice">{text}.</p>'
+    rest = len(outcomes) - held - failed
+    yield f'<p class="lc-notice">{text}.{f" We could not settle {rest}." * bool(rest)}</p>'
     known = {cause.id: cause for cause in paper.document.data.causes}
     yield "<h2>Causes</h2><ol>" * bool(causes)
     for name, claims in causes.items():
@@ -118,7 +119,7 @@ def _body(finding: Finding, why: str) -> Iterator[str]:
     boxes = "".join(f"<div><small>{side}</small> {escape(text)}</div>" for side, text in sides)
     yield f'<div class="lc-sides">{boxes}</div>'
     if finding.counterexample:
-        yield f"<p>It fails with <code>{escape(point_options(finding.counterexample))}</code>.</p>"
+        yield f"<p>It fails at {escape(point_text(finding.counterexample))}.</p>"
     yield from (
         f"<p>{escape(note)}</p>" for note in finding.notes[: 1 if len(finding.notes) > MAX_NOTES else None]
     )
@@ -160,12 +161,9 @@ def _method(paper: Paper) -> Iterator[str]:
         (f"inputs: {k}", v) for k, v in BASES.items()
     ]
     yield table_html(pd.DataFrame(words, columns=["label", "meaning"]))
-    for (name, space), given in zip(paper.assumed.items(), paper.document.data.assumed.values(), strict=True):
-        values = " to ".join(f"{end:g}" for end in space.spans.get(name, ())) or ", ".join(
-            str(c[name]) for c in space.cases
-        )
+    for space, given in zip(paper.assumed.values(), paper.document.data.assumed.values(), strict=True):
         why = markdown_html(str(given.get("why", "")), inline=True) if isinstance(given, dict) else ""
-        yield f"<p>{badge('assumed')} <code>{escape(name)}</code> is taken as {escape(values)}. {why}</p>"
+        yield f"<p>{badge('assumed')} We take {escape(space.text(paper.document.data.names))}. {why}</p>"
 
 
 def claim_report(out: Path, inputs: Sequence[Path]) -> None:

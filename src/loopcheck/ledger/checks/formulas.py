@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import sympy
@@ -26,6 +27,14 @@ ONLY_HERE = "It gives the right number at the file's values, and not at others."
 
 def formula_text(formula: sympy.Basic) -> str:
     return str(formula).replace("**", "^")
+
+
+def _tidy(formula: sympy.Expr) -> sympy.Expr:
+    """Return the shortest of a few ways to write a formula that is small enough to rearrange."""
+    if sympy.count_ops(formula) > 150:
+        return formula
+    above, below = sympy.factor(formula).as_numer_denom()
+    return min(formula, above / below, sympy.expand(above) / below, key=lambda each: len(str(each)))
 
 
 def _differ(first: float, second: float, noise: float) -> bool:
@@ -110,8 +119,10 @@ class Formula:
         where = " and ".join(map(formula_text, valid))
         where = where if len(where) <= MAX_TEXT else f"the same bounds bind ({len(valid)} conditions)"
         notes = (f"The model's formula holds where {where}.",) if valid else ()
+        formulas = (self._stated, printed, _tidy(true))
+        trial = partial(Trial, loose=loose, notes=notes, formulas=formulas)
         if identical := same(true, printed):
-            return Trial(True, stated, "the same formula", evidence="proved", loose=loose, notes=notes)
+            return trial(True, stated, "the same formula", evidence="proved")
         start = {name: self._start(name, at) for at, name in enumerate(names_in(true, printed, *valid))}
         points = [
             point
@@ -130,24 +141,20 @@ class Formula:
 
         if (point := next(misses(printed), None)) is None:
             computed = f"the same value at {len(points)} sampled points"
-            return Trial(True, stated, computed, evidence="sampled", loose=loose, notes=notes)
+            return trial(True, stated, computed, evidence="sampled")
         used = names_in(true, printed)
         shown = {name: value for name, value in point.items() if name in used or value != start[name]}
         ours, theirs = apart(evaluate(true, point.get), evaluate(printed, point.get), 1e-12)
-        own = formula_text(
-            min(true, sympy.factor(true), key=sympy.count_ops) if sympy.count_ops(true) < 200 else true
-        )
-        own = f"{self._stated} = {own}" if len(own) <= MAX_TEXT else "a different formula"
+        own = formula_text(formulas[-1])
+        own = own if len(own) <= MAX_TEXT else "another formula"
         hint = formula_hint(printed, lambda changed: next(misses(changed), None) is None)
-        return Trial(
+        return trial(
             False,
             stated,
-            f"{own}, which gives {ours} where the printed one gives {theirs}",
+            f"the model gives {own}, which is {ours} where the printed formula is {theirs}",
             evidence="computed" if identical is None else "proved",
             counterexample={**self.scope.fixed, **shown},
-            loose=loose,
             internal=internal,
-            notes=notes,
             hints=tuple(filter(None, (hint, ONLY_HERE * (point != start)))),
         )
 

@@ -40,6 +40,7 @@ class _Compared:
     value: Any
     residual: float  # in units of the tolerance
     text: str
+    coarse: bool = False  # whether our own error is larger than the printed rounding
 
     @property
     def agrees(self) -> bool:
@@ -66,7 +67,11 @@ class Numbers:
 
     def verify(self, given: Point) -> None:
         for cell in {cell.name: cell for cell in reversed(self.cells)}.values():
-            self._compare(cell, given)
+            try:
+                self._compare(cell, given)
+            except InputError as error:
+                skip = f". To skip the column, give the claim columns: {{{cell.name}: null}}" * bool(cell.row)
+                raise InputError(error.cause, error.remedy.rstrip(".") + skip, error.place) from None
 
     def _compare(self, cell: Cell, given: Point) -> _Compared:
         point, printed = {**given, **cell.point}, cell.printed
@@ -86,15 +91,18 @@ class Numbers:
             for name in names_in(cell.formula)
             if name in cell.inputs
         )
-        tolerance = printed.rounding + carried + noise * max(1, abs(value))
+        tolerance = printed.rounding + carried + (error := noise * max(1, abs(value)))
         shown = 100 * value if printed.text.endswith("%") else value
         digits = (
             math.ceil(math.log10(abs(value) / printed.rounding / 2)) + 1 if value and printed.rounding else 6
         )
         text = number_text(shown, min(max(digits, 3), 12), noise) + "%" * printed.text.endswith("%")
-        return _Compared(cell, value, (value - printed.number) / tolerance, text)
+        return _Compared(
+            cell, value, (value - printed.number) / tolerance, text, 0 < printed.rounding < error
+        )
 
     def run(self, given: Point, quick: bool = False) -> Trial:
+        given = {name: value for name, value in given.items() if name not in self.scope.fixed}
         formulas, points = (
             [cell.formula for cell in self.cells],
             [{**given, **cell.point} for cell in self.cells],
@@ -105,9 +113,15 @@ class Numbers:
         doubted = [{**given, **each.cell.point} for each in wrong or found]
         loose = () if quick else self.scope.loose([each.cell.formula for each in wrong or found], doubted)
         firm = [each for each in wrong if not set(loose) & set(names_in(each.cell.formula))]
+        said = self._table(found, wrong) if self.cells[0].row else self._value(found[0])
+        said["notes"] = (*self.scope.setting(Space()), *said.get("notes", ()))
+        if not wrong and any(each.coarse for each in found):
+            said["notes"] += (
+                "The last printed digits are finer than our numerical error, and were not tested.",
+            )
         return Trial(
             not wrong,
-            **(self._table(found, wrong) if self.cells[0].row else self._value(found[0])),
+            **said,
             margin=1 - max(map(abs, residuals)),
             residuals=residuals,
             loose=() if firm else loose,
@@ -174,7 +188,7 @@ class Audited:
 
     def run(self, given: Point, quick: bool = False) -> Trial:
         (variant,) = self.scope.variants.values()
-        model = variant.solver.model.with_parameters(variant.changes({**self.scope.fixed, **given}))
+        model = variant.solver.model.with_parameters(variant.changes({**given, **self.scope.fixed}))
         table = model.audit(self.file)
         broken, held, open_ = (table[table["verdict"] == word] for word in (BROKEN, HOLDS, UNDECIDED))
         named = [
@@ -192,5 +206,6 @@ class Audited:
             margin=-max(misses, default=float(len(broken))),
             loose=("what the table leaves out",) if broken.empty and held.empty else (),
             internal=True,
+            notes=self.scope.setting(Space()),
             detail=table.loc[[*broken.index, *open_.index, *held.index]],
         )

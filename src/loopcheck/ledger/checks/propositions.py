@@ -43,11 +43,10 @@ class Proposition:
                 return
 
     def run(self, given: Point, quick: bool = False) -> Trial:
-        open_ = {name: value for name, value in given.items() if self.open_to(name)}
-        return self._settle(self.space * Space({}, [open_]), quick)
+        return self._settle(self.space * Space({}, [given]).only(self.open_to), quick)
 
     def throughout(self, assumed: Space) -> Trial:
-        space = self.space * assumed
+        space = self.space * (assumed := assumed.only(self.open_to))
         trial, first = self._settle(space, quick=False), self._probes(space, FEW)[:1]
         moved = (tuple({**p, **other} for p in probe) for probe in first for other in assumed.points(4))
         sides = {
@@ -57,8 +56,12 @@ class Proposition:
         }
         if trial.evidence != "proved":
             return replace(trial, assumes=len(sides) != 1 or not trial.passes)
-        formulas, _ = closed(self.scope, self.statement.formulas, space.centre, space.spans) or ([], [])
-        return replace(trial, assumes=len(sides) != 1 or bool(set(names_in(*formulas)) & set(assumed.names)))
+        formulas, valid = closed(self.scope, self.statement.formulas, space.centre, space.spans) or ([], [])
+        if len(sides) != 1 or set(names_in(*formulas, *valid)) & set(assumed.names):
+            return replace(trial, assumes=True)
+        if trial.passes or (plain := self.run({})).passes:
+            return replace(trial, assumes=not trial.passes)
+        return plain  # whose counterexample names no input that has no effect
 
     @property
     def _noise(self) -> float:
@@ -180,6 +183,7 @@ class Proposition:
             counterexample={**self.scope.fixed, **failed[0]} if failed else None,
             loose=self.scope.loose(self.statement.formulas, asked),
             internal=not self.scope.solved(*self.statement.formulas),
+            notes=self.scope.setting(space),
             hints=self._hints(probes) if failed else (),
             curve=self._curve(space, (failed or probes[0])[0]),
         )

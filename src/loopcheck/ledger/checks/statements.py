@@ -91,11 +91,10 @@ class Trend:
         return [{**through, **case} for case in sorted(cases, key=lambda case: case[self.by])]
 
     def probes(self, space: Space, count: int) -> list[Probe]:
-        spans = {name: ends for name, ends in space.spans.items() if name != self.by}
-        rests = {repr([v for name, v in case.items() if name != self.by]): case for case in space.cases}
-        through = Space(spans, list(rests.values())).points(count // 8)
-        steps = max(2, min(count // 2, STEPS) if spans else count)
-        return [pair for point in through for pair in itertools.pairwise(self.line(space, point, steps))]
+        others = space.only(lambda name: name != self.by)
+        steps = max(2, min(count // 2, STEPS) if others.spans else count)
+        lines = (self.line(space, point, steps) for point in others.points(count // 8))
+        return [pair for line in lines for pair in itertools.pairwise(line)]
 
     def probe_at(self, space: Space, point: Point) -> Probe:
         """Return a short step from `point`, or up to it at the end of the range."""

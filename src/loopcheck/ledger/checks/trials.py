@@ -27,6 +27,8 @@ class Trial:
         The outcomes that it used and that are not unique.
     internal
         Whether it sets only the paper's own numbers against each other.
+    formulas
+        For a formula that algebra compared: its name, the printed one and the derived one.
     assumes
         Whether the ranges of assumed inputs took part in it.
     """
@@ -45,6 +47,7 @@ class Trial:
     notes: tuple[str, ...] = ()
     hints: tuple[str, ...] = ()
     detail: pd.DataFrame | None = None
+    formulas: tuple[Any, ...] = ()
     curve: pd.DataFrame | None = None
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import numbers
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -76,7 +76,9 @@ class Solver:
         if (key := ("result", _key(changes))) not in self._kept:
             try:
                 result = self.model.with_parameters(changes).solve()
-                self._kept[key] = SolveError(result.failure) if result.failure else result
+                unproved = not result.failure and result.outcomes.get("optimal") is False
+                failure = "the best plan found was not proved optimal" if unproved else result.failure
+                self._kept[key] = SolveError(failure) if failure else result
             except SolveError as error:
                 self._kept[key] = error
         return self._recall("result", changes)
@@ -124,11 +126,12 @@ class Solver:
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    """A named model. Each parameter in `follows` is a formula of the claim's values."""
+    """A named model, which `sets` some parameters. Those in `follows` are formulas of the claim's values."""
 
     solver: Solver
     follows: Mapping[str, sympy.Expr] = field(default_factory=dict)
     files: tuple[Path, ...] = ()
+    sets: Collection[str] = ()
 
     @cached_property
     def needs(self) -> set[str]:

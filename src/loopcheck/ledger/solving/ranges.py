@@ -58,6 +58,23 @@ class Space:
         cases = [{**first, **second} for first in self.cases for second in other.cases]
         return Space({**self.spans, **other.spans}, cases)
 
+    def text(self, names: Mapping[str, str]) -> str:
+        """Describe each name's values."""
+        parts = [
+            f"{names.get(name, name)} from {low:g} to {high:g}" for name, (low, high) in self.spans.items()
+        ]
+        for name in (name for name in self.names if name not in self.spans):
+            values = list(dict.fromkeys(_text(case[name]) for case in self.cases if name in case))
+            shown = values if len(values) <= 4 else [*values[:2], "…", values[-1]]
+            parts.append(f"{names.get(name, name)} = {', '.join(shown)}")
+        return "; ".join(parts)
+
+    def only(self, keep: Callable[[str], bool]) -> Space:
+        """Leave out the names that are not to be kept."""
+        cases = [{name: value for name, value in case.items() if keep(name)} for case in self.cases]
+        spans = {name: ends for name, ends in self.spans.items() if keep(name)}
+        return Space(spans, list({repr(case): case for case in cases}.values()))
+
     def at(self, shares: Any, digits: int = 5) -> dict[str, float]:
         """Return the point at these shares of each span, rounded to `digits` digits of its width."""
         point = {}

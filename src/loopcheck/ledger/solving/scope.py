@@ -13,7 +13,7 @@ import sympy
 
 from loopcheck.errors import InputError, Place, SolveError, unknown_name
 from loopcheck.ledger.solving.models import Variant, evaluate, is_number
-from loopcheck.ledger.solving.ranges import Point, point_text
+from loopcheck.ledger.solving.ranges import Point, Space, point_text
 
 NOISE = 1e-7  # our numerical error, as a share of a solved value or of 1, whichever is larger
 ROUNDOFF = 1e-12  # the same, where nothing is solved
@@ -43,8 +43,20 @@ class Scope:
 
         return _NAME.sub(word, text)
 
+    def setting(self, space: Space) -> tuple[str, ...]:
+        """Say in a note at which values and over which ranges a check was made, if it sets any."""
+        text = (space * Space({}, [self.fixed]).only(lambda name: name not in space.names)).text(self.names)
+        return (f"Tried for {text}.",) if text else ()
+
     def takes(self, name: str) -> bool:
         return any(variant.takes(name) for variant in self.variants.values())
+
+    def leaves(self, name: str) -> bool:
+        """Say whether a model needs a value for `name`, and its entry in `models` gives none."""
+        return any(
+            name in each.needs or (each.takes(name) and name not in each.sets)
+            for each in self.variants.values()
+        )
 
     def _split(self, name: str) -> tuple[Variant, str]:
         model, _, own = name.partition(".")
@@ -70,7 +82,7 @@ class Scope:
     def lookup(self, name: str, point: Point) -> Any:
         """Return the value of one name, which may be a word."""
         point = {**self.fixed, **point}
-        if name in point:
+        if name in point and not (isinstance(point[name], str) and self.takes(name)):  # text may be 1/3
             return point[name]
         if "." in name:
             asked = [self._split(name)]

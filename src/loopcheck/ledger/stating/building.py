@@ -122,8 +122,8 @@ def _proposition(
     scope, bound = context.scope(
         [f for each in (*conditions, stated) for f in each.formulas], model, rows.names
     )
-    about = [n for n in rows.names if n == rows.names[0] or scope.takes(n) or n in names_in(*bound)]
-    rows = Space({}, [{name: case[name] for name in about if name in case} for case in rows.cases])
+    needed = {*rows.names[:1], *names_in(*bound)}  # the first column is a row's label
+    rows = rows.only(lambda name: name in needed or scope.takes(name))
     space, sides = context.space(scope, bound, rows), iter(bound)
     provided = [Comparison(next(sides), each.sign, next(sides)) for each in conditions]
     if isinstance(stated, Comparison):

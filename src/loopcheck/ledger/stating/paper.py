@@ -16,7 +16,7 @@ from loopcheck.inputs.documents import Document
 from loopcheck.inputs.formulas import check_name, parse_formula
 from loopcheck.inputs.parameters import normal_name
 from loopcheck.interface import Model
-from loopcheck.kinds import load
+from loopcheck.kinds import kind_of, load
 from loopcheck.ledger.checks.printed import PrintedTable, read_rows
 from loopcheck.ledger.solving.models import Solver, Variant, is_number
 from loopcheck.ledger.solving.ranges import Space, read_range
@@ -35,6 +35,12 @@ def placed(place: Place) -> Iterator[None]:
 def spelt(values: Mapping[str, Any]) -> dict[str, Any]:
     """Spell the names of parameters as formulas do."""
     return {normal_name(name).replace(" ", ""): value for name, value in values.items()}
+
+
+def _open(path: Path, encoding: str) -> Model:
+    """Open a model. A plan that is only close to the best could contradict a paper that is right."""
+    kind = kind_of(path, encoding)
+    return load(path, kind, encoding=encoding).with_parameters({"target_gap": 0} if kind == "locate" else {})
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +92,7 @@ class Paper:
     def variant(self, name: str, keys: ModelKeys, place: Place) -> Variant:
         """Open a model. Names that share a file and its values share what has been solved."""
         path = self.file(keys.file, place)
-        plain: Solver = self._once(path, lambda: Solver(load(path, encoding=self.encoding)))
+        plain: Solver = self._once(path, lambda: Solver(_open(path, self.encoding)))
         values, follows = self._row(keys, plain, place) | spelt(keys.values), {}
         for key, value in values.items():
             if not plain.takes(key):
@@ -99,9 +105,8 @@ class Paper:
             solver = self._once(
                 (path, repr(values)), lambda: Solver(self.adapt(name, plain.model.with_parameters(values)))
             )
-        return Variant(
-            solver, follows, (*plain.model.files, *([self.folder / keys.rows] if keys.rows else []))
-        )
+        files = (*plain.model.files, *([self.folder / keys.rows] if keys.rows else []))
+        return Variant(solver, follows, files, {*values, *follows})
 
     @cached_property
     def models(self) -> dict[str, Variant]:

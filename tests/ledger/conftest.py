@@ -1,0 +1,49 @@
+import json
+import shutil
+
+import pytest
+from click.testing import CliRunner
+
+from loopcheck.cli import main
+from loopcheck.examples import example
+
+# One unknown, x = min(cap, a/b) where that is positive. It has no closed form, so claims on it are sampled.
+PLAIN = """
+model: complementarity
+parameters: {a: 6, b: 2, cap: 100}
+variables:
+  x: {upper: cap, condition: b*x - a}
+"""
+
+
+class Folder:
+    """The example paper's models and tables, with claims of a test's own."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def write(self, name, text):
+        (self.path / name).write_text(text, encoding="utf-8")
+
+    def run(self, *options):
+        return CliRunner().invoke(main, ["check", str(self.path), *map(str, options)], catch_exceptions=False)
+
+    def state(self, *claims, head="", models="chain: chain.yml, joint: joint.yml"):
+        lines = "".join(f"  - {{id: c{at}, {claim}}}\n" for at, claim in enumerate(claims))
+        self.write("claims.yml", f"models: {{{models}}}\n{head}\nclaims:\n{lines}")
+
+    def check(self, *claims, **top):
+        self.state(*claims, **top)
+        result = self.run("--json")
+        assert result.exit_code < 2, result.output
+        return json.loads(result.stdout)["claims"]
+
+    def one(self, claim, **top):
+        return self.check(claim, **top)[0]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    made = Folder(shutil.copytree(example("paper"), tmp_path / "paper"))
+    made.write("plain.yml", PLAIN)
+    return made
