@@ -11,6 +11,7 @@ from loopcheck import network
 from loopcheck.cli import main
 from loopcheck.errors import InputError, SolveError
 from loopcheck.examples import example
+from loopcheck.inputs.formulas import parse_formula
 from loopcheck.kinds import load
 
 PAIR = """\
@@ -129,6 +130,60 @@ def test_a_complementarity_file(tmp_path):
     assert found["solution"] == pytest.approx({"x": 0.5, "status": 0.5})
     assert run(tmp_path / "p.yml", "-p", "a", -1).exit_code == 1
     assert run(tmp_path / "p.yml", "--budget", 1).exit_code == 2
+
+
+DUOPOLY = """\
+model: agents
+sets: {i: 2}
+parameters: {a: 100, "c[i]": [10, 40]}
+agents:
+  firm[i]:
+    chooses: {"q[i]": {}}
+    maximises: (a - sum(i, q[i]) - c[i])*q[i]
+"""
+
+
+def test_a_file_of_agents_with_its_options(tmp_path):
+    (path := tmp_path / "m.yml").write_text(DUOPOLY, encoding="utf-8")
+    words = ("--json", "--by", "c[2]", "--closed-form", "--time-limit", 60, "--latex", tmp_path / "m.tex")
+    found = json.loads(run(path, *words).stdout)
+    assert found["solution"]["q"] == pytest.approx([40, 10])
+    assert {by: each["q"] for by, each in found["derivatives"].items()} == {
+        "c[2]": pytest.approx([1 / 3, -2 / 3])
+    }
+    assert parse_formula(found["closed_form"]["q[1]"]).equals(parse_formula("(a - 2*c[1] + c[2])/3"))
+    assert r"\begin{document}" in (tmp_path / "m.tex").read_text("utf-8")
+    assert list(json.loads(run(path, "--json", "--derivatives").stdout)["derivatives"]) == ["a", "c"]
+    assert (run(path, "--latex", path).exit_code, path.read_text("utf-8")) == (2, DUOPOLY)
+
+
+@pytest.mark.parametrize(("model", "row"), [(DUOPOLY, "q[1],40.0\nq[2],{}0.0"), (PAIR, "x,2.0\nstatus,{}.0")])
+def test_any_model_can_audit_a_table(tmp_path, model, row):
+    (tmp_path / "m.yml").write_text(model, encoding="utf-8")
+    codes = []
+    for digit in (1, 2):
+        (tmp_path / "t.csv").write_text(f"variable,value\n{row.format(digit)}\n", encoding="utf-8")
+        codes.append(run(tmp_path / "m.yml", "--audit", tmp_path / "t.csv").exit_code)
+    assert codes == ([0, 1] if model is DUOPOLY else [1, 0])
+
+
+@pytest.mark.parametrize(
+    ("model", "words", "message"),
+    [
+        (DUOPOLY, "--budget 5", "--budget is for closed-loop models"),
+        (DUOPOLY, "--by b", "unknown parameter 'b'"),
+        (DUOPOLY, "--audit t.csv --closed-form", "cannot go with --closed-form"),
+        (PAIR, "--derivatives", "Write 'model: agents'"),
+        (PAIR.replace("complementarity", "agent"), "", "Did you mean 'agents'"),
+        (None, "--time-limit 5", "--time-limit is for agents models"),
+        (None, "--aim returns", "--aim needs a budget"),
+    ],
+)
+def test_no_option_is_ignored(paper_file, model, words, message):
+    if model:
+        paper_file.write_text(model, encoding="utf-8")
+    result = run(paper_file, *words.split())
+    assert (result.exit_code, message in result.stderr) == (2, True)
 
 
 def test_the_command_imports_only_what_it_needs(benchmark, tmp_path):

@@ -90,3 +90,32 @@ def test_uniqueness_does_not_depend_on_the_units(variables, loose, scale):
     model = vi.load({"variables": variables, "parameters": {"k": scale}})
     start = [1e7, 0.4 if "0.4" in variables["x"] else 1][: len(variables)] if not loose else None
     assert model.solve(start=start).checks.not_unique == loose
+
+
+def test_a_loaded_model_can_be_solved_as_it_is():
+    model = vi.load({"variables": {"x": "2*x + y - 5", "y": "x + 3*y - 5"}})
+    assert vi.solve(model).x == pytest.approx([2, 1])
+
+
+def test_a_small_slope_on_a_large_variable_is_not_flat():
+    result = vi.load({"variables": {"x": "4e-8*x - 0.4"}}).solve()
+    assert (result.solution["x"], result.checks.not_unique) == (pytest.approx(1e7), ())
+
+
+def test_kinks_in_conditions_and_bounds():
+    variables = {
+        "x": "max(x, 3*x - 4) - a",
+        "y": {"condition": "min(y, x) + y - 7", "upper": "max(a, 1)"},
+        "z": {"condition": "2*z + abs(z) + a", "lower": "none"},
+    }
+    assert solved(variables, a=5) == pytest.approx({"x": 3, "y": 4, "z": -5})
+    assert solved(variables, a=2) == pytest.approx({"x": 2, "y": 2, "z": -2})
+    assert r"\max" in vi.load({"variables": variables, "parameters": {"a": 1}}).latex()
+
+
+def test_a_parameter_follows_others_until_it_is_set():
+    model = vi.load({"variables": {"x": "x - G"}, "parameters": {"G": "R*(1 - e)", "R": 4, "e": "1/2"}})
+    found = [model.with_parameters(each).solve().x[0] for each in ({}, {"e": 0.75}, {"G": 3, "e": 0})]
+    assert found == pytest.approx([2, 1, 3])
+    with pytest.raises(InputError, match="circle"):
+        model.with_parameters(R="2*G")

@@ -9,6 +9,7 @@ size: {manufacturers: 2, retailers: 3, markets: 3}
 
 # A parameter is one number, a list or list of rows with a value for each member
 # or link of the function that uses it, or the name of a CSV file that holds those.
+# It may also be a formula of other parameters.
 parameters:
   beta_m: 2        # subsidy for each remanufactured product, paid to its maker
   beta_d: 1        # subsidy for each returned product, paid to the consumer
@@ -26,7 +27,7 @@ parameters:
             [9, 4, 1]]
   appetite: [70, 55, 40]     # each market
 
-# Formulas use + - * / ^, brackets, exp, log and sqrt. q is a flow and p a price;
+# Formulas use + - * / ^, brackets, exp, log, sqrt, max, min, abs. q is a flow and p a price;
 # _n is new and _r remanufactured. total(x) sums x, in disutility and demand only.
 functions:
   production: make*q^2 + 2*q                                     # each manufacturer
