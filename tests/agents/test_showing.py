@@ -2,10 +2,12 @@
 
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+import sympy
 
 from loopcheck import agents
 from loopcheck.agents.showing.flows import flows, plot_flows
@@ -68,3 +70,18 @@ def test_a_price_is_not_drawn_as_a_flow_and_many_members_make_a_heat_map():
     figure = plot_flows(table)
     assert np.allclose(figure.axes[0].images[0].get_array(), np.full((2, 30), 2.5))
     plt.close(figure)
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_long_closed_forms_fit_the_page(tmp_path):
+    a, b, c = sympy.symbols("a b c")
+    long = sympy.expand((a + 2 * b - c + 1) ** 5)
+    closed = SimpleNamespace(formulas={"z[1]": a * (c + b * long) / (long + c)}, valid_if=[long > 0])
+    (tmp_path / "model.tex").write_text(agents.load(AWKWARD).latex_document(closed), encoding="utf-8")
+    run = subprocess.run(["pdflatex", "-halt-on-error", "model.tex"], cwd=tmp_path, capture_output=True)
+    assert run.returncode == 0
+    assert b"Overfull" not in run.stdout
+    written = (tmp_path / "model.tex").read_text(encoding="utf-8")
+    assert r"z_{1} &= \frac{a\,\mathcal{K}_{1}}{\mathcal{K}_{2}}" in written
+    assert r"\mathcal{K}_{1} &= b\,\mathcal{K}_{3} + c" in written
+    assert r"\mathcal{K}_{3} &= a^{5} + " in written

@@ -111,19 +111,29 @@ def model_sections(data: Data) -> Iterator[tuple[str, str]]:
 
 
 def closed_sections(data: Data, closed: Any) -> Iterator[tuple[str, str]]:
-    """Yield the closed forms and the conditions under which they hold."""
-    printer = Printer(data.statement, decimals=False)
-    rows = (
-        f"{printer.doprint(sympy.Symbol(name))} &= {printer.doprint(each)}"
-        for name, each in closed.formulas.items()
-    )
-    yield "In closed form:", _aligned(rows)
-    if closed.valid_if:
-        rows = (
-            f"{printer.doprint(c.lhs)} &{_SIGNS.get(c.rel_op, c.rel_op)} {printer.doprint(c.rhs)}"
-            for c in closed.valid_if
-        )
-        yield "These formulas hold if", _aligned(rows)
+    """Yield the closed forms and the conditions under which they hold, with long parts named."""
+    printer, named = Printer(data.statement, decimals=False), dict[sympy.Expr, sympy.Symbol]()
+
+    def short(formula: sympy.Expr) -> str:
+        terms = []
+        for whole in sympy.Add.make_args(formula):
+            term = whole.xreplace(named)
+            while not printer.fits(term) and (sums := term.atoms(sympy.Add)):
+                longest = max(sorted(sums, key=str), key=sympy.count_ops)
+                named[longest] = sympy.Symbol(f"part {len(named) + 1}")
+                term = term.xreplace(named)
+            terms.append(term)
+        return printer.lines(sympy.Add(*terms))
+
+    rows = [f"{printer.doprint(sympy.Symbol(name))} &= {short(f)}" for name, f in closed.formulas.items()]
+    tests = [f"&{short(c.lhs)} {_SIGNS.get(c.rel_op, c.rel_op)} {short(c.rhs)}" for c in closed.valid_if]
+    parts: list[str] = []
+    while len(parts) < len(named):
+        part, symbol = list(named.items())[len(parts)]
+        parts.append(f"{printer.doprint(symbol)} &= {short(part)}")
+    for words, lines in (("In closed form:", rows), ("These formulas hold if", tests), ("where", parts)):
+        if lines:
+            yield words, _aligned(lines)
 
 
 def to_latex(model: Any, closed: Any = None) -> str:

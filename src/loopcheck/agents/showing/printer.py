@@ -12,7 +12,7 @@ from loopcheck.agents.stating.statement import Statement
 from loopcheck.inputs.formulas import SUM, split_member
 from loopcheck.outputs import latex_formula, latex_text
 
-LINE = 170  # characters of LaTeX, after which a sum of terms goes on in the next line
+LINE = 135  # characters of LaTeX, after which a sum of terms goes on in the next line
 
 
 def _name(name: str) -> str:
@@ -40,6 +40,8 @@ class Printer(LatexPrinter):
             head, above = r"\lambda", rf"{{\text{{{latex_text(name)}}}}}"
         elif name.startswith("kink "):
             head, above = "t", f"{{({name.split()[1]})}}"
+        elif name.startswith("part "):
+            head, above, below = r"\mathcal{K}", "", name.split()[1]
         elif name == "=":
             head, above = r"\delta", ""
         elif below and r"\text" not in _name(name):
@@ -87,6 +89,10 @@ class Printer(LatexPrinter):
 
     def _print_Step(self, step: Step) -> str:  # noqa: N802
         return rf"\left[{self._print(step.args[0])} > 0\right]"
+
+    def fits(self, formula: sympy.Expr) -> bool:
+        """Whether a formula takes no more than one line."""
+        return _width(self.doprint(formula)) <= LINE
 
     def lines(self, formula: sympy.Expr) -> str:
         """Set a formula in as many lines as it needs."""
