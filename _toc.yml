@@ -42,6 +42,7 @@ parts:
   - caption: Use it yourself
     chapters:
       - file: book/manual/getting-started
+      - file: book/manual/howto-paper
       - file: book/manual/howto-agents
       - file: book/manual/howto-game
       - file: book/manual/howto-network
@@ -56,6 +57,7 @@ parts:
       - file: book/manual/weights
       - file: book/manual/siting
       - file: book/manual/register
+      - file: book/manual/claims
       - file: book/manual/agents
       - file: book/manual/equilibrium
       - file: book/manual/sweeps
