@@ -61,6 +61,29 @@ def district(count: int, seed: int) -> dict[str, pd.DataFrame]:
     }
 
 
+def network(count: int, seed: int) -> dict[str, pd.DataFrame]:
+    """Return the same district with route choice, three sizes, two products and three scenarios."""
+    tables, rng = district(count, seed), np.random.default_rng(seed)
+    sources, sites, routes = (tables[name] for name in ("sources", "sites", "routes"))
+    part, sized = rng.uniform(0.2, 0.8, count), sites["capacity"].notna()
+    tables["sources"] = pd.concat(
+        sources.assign(product=name, supply=sources["supply"] * share)
+        for name, share in (("glass", part), ("plastic", 1 - part))
+    )
+    own = sites[sized].assign(accepts=rng.choice(["", "glass", "plastic"], sized.sum(), p=[0.7, 0.15, 0.15]))
+    options = [
+        own.assign(option=name, capacity=own["capacity"] * size, fixed_cost=own["fixed_cost"] * size**0.7)
+        for name, size in (("small", 0.5), ("medium", 1), ("large", 2))
+    ]
+    tables["sites"] = pd.concat([*options, sites[~sized]])
+    tables["sites"]["min_throughput"] = 0.2 * tables["sites"]["capacity"]
+    direct = [("source", "recycling", np.nan, 1.0), ("source", "processing", np.nan, 1.5)]
+    tables["routes"] = pd.DataFrame([*direct, *ROUTES[1:]], columns=routes.columns)
+    futures = [("low", 0.25, 0.8, 1), ("usual", 0.5, 1, 1), ("high", 0.25, 1.3, 1.2)]
+    columns = ["name", "probability", "supply_factor", "transport_factor"]
+    return tables | {"scenarios": pd.DataFrame(futures, columns=columns)}
+
+
 def textbook(problem: location.Problem, form: str) -> pulp.LpProblem:
     """Return the weak or strong model. A source's variable is the share of its supply that takes a link."""
     model, inflow, costs = pulp.LpProblem("siting"), defaultdict(list), []

@@ -49,6 +49,9 @@ def test_the_json(write, answer):
         "to_tier": "depot",
         "to": "B",
         "amount": 10,
+        "distance": 10,
+        "product": None,
+        "scenario": None,
     }
     assert result["sites"][0]["capacity"] is None
 

@@ -105,7 +105,9 @@ def test_messy_files_give_the_clean_result(district, answer, change, separator, 
         rows = change(list(csv.reader(file.read_text().splitlines())))
         with file.open("w", encoding=encoding, newline="") as out:
             csv.writer(out, delimiter=separator).writerows(rows)
-    assert answer(district, "--weigh-costs") == clean
+    messy = answer(district, "--weigh-costs")
+    messy["notes"] = [note for note in messy["notes"] if "remarks" not in note.lower()]
+    assert messy == clean
 
 
 def test_a_workbook_gives_the_clean_result(district, answer, tmp_path):

@@ -8,7 +8,7 @@ from scipy.optimize import LinearConstraint, milp
 
 from loopcheck import location
 from loopcheck.errors import InputError, SolveError
-from loopcheck.location.solving.model import Clock
+from loopcheck.location.solving.highs import Clock
 
 SITES = "name,tier,fixed_cost,unit_cost,capacity\n"
 
@@ -73,7 +73,7 @@ def test_larger_problems_agree_with_the_textbook_model(scattered, seed, changes)
 
 
 def test_highs_finishes_what_the_branching_leaves(scattered, monkeypatch):
-    monkeypatch.setattr("loopcheck.location.solving.search.BRANCHINGS", 1)
+    monkeypatch.setattr("loopcheck.location.solving.tree.BRANCHINGS", 1)
     problem = scattered(1, 25, 10, 5)
     assert location.solve(problem, gap=0).cost == pytest.approx(textbook_optimum(problem), rel=1e-6)
 

@@ -16,7 +16,9 @@ NEEDS = {
     "strength": ("score_sites",),
     "tolerance": ("audit",),
 }
-PARAMETERS = {"gap": "target_gap"} | {name: name for name in ("time_limit", "max_nuisance", "single_source")}
+PARAMETERS = {"gap": "target_gap"} | {
+    name: name for name in ("time_limit", "max_nuisance", "single_source", "keep_sites")
+}
 
 
 @click.command()
@@ -28,6 +30,14 @@ PARAMETERS = {"gap": "target_gap"} | {name: name for name in ("time_limit", "max
 @click.option("--single-source", is_flag=True, help="Let each source use one site only.")
 @click.option("--open", help="Force a site open. Repeatable.", **SITES)
 @click.option("--shut", help="Force a site shut. Repeatable.", **SITES)
+@click.option("--keep-sites", help="Open exactly the sites of an earlier plan, and solve the flows.", **FILE)
+@click.option(
+    "--export",
+    help="Write the model as .lp or .mps, or the plan as .geojson. Repeatable.",
+    multiple=True,
+    **FILE,
+)
+@click.option("--layout", type=click.Choice(["cap", "holmberg"]), help="The layout of a benchmark file.")
 @click.option("--sources", help="Read the sources from FILE instead.", **FILE)
 @click.option("--weigh-costs", is_flag=True, help="Weigh fixed, operating and transport cost by priorities.")
 @click.option("--score-sites", multiple=True, metavar="TIER", help="Favour a tier's sites by priority.")
@@ -43,7 +53,7 @@ def command(path: Path, parameters: dict, as_json: bool, report: Path | None, **
     """Choose sites and flows at the least cost.
 
     PATH is a folder or workbook with the tables sources, sites, routes, and places or distances; or an
-    OR-Library cap file.
+    OR-Library or Holmberg file.
     """
     from loopcheck.notebooks.request import Request
 
@@ -54,6 +64,8 @@ def command(path: Path, parameters: dict, as_json: bool, report: Path | None, **
             raise InputError(f"{_flag(name)} does nothing alone", f"Add {' or '.join(map(_flag, needs))}")
     if {"audit", "frontier"} <= given.keys():
         raise InputError("--audit solves nothing, so it cannot trace a --frontier", "Keep one")
+    if ("keep_sites" in given or parameters.get("keep_sites")) and given.keys() & {"open", "shut"}:
+        raise InputError("--keep-sites decides every site, so --open and --shut would do nothing", "Keep one")
     for option, name in PARAMETERS.items():
         if option in given:
             if name in parameters and parameters[name] != given[option]:
@@ -62,7 +74,40 @@ def command(path: Path, parameters: dict, as_json: bool, report: Path | None, **
     solving: dict[str, Any] = {
         name: given.pop(name) for name in ("frontier", "audit", "tolerance") if name in given
     }
-    answer(Request("locate", path, parameters, solving, given), as_json, report)
+    if report and "audit" not in solving:
+        solving["alone"] = True
+    exports = given.pop("export", ())
+    request = Request("locate", path, parameters, solving, given)
+    answer(request, as_json, report, _exporting(request, exports, report) if exports else None)
+
+
+def _exporting(request: Any, files: tuple[Path, ...], report: Path | None) -> tuple[Any, Any]:
+    """Solve, writing the model before and the plan after."""
+    from loopcheck.location.showing.exporting import check_mapped, export, is_model
+    from loopcheck.notebooks.report import claim_report
+    from loopcheck.outputs.files import spare
+    from loopcheck.progress import watched
+
+    model, kinds = request.model(), {file: is_model(file) for file in files}
+    spare(files, [*model.files, request.options.get("audit")])
+    if report:
+        claim_report(request, report)
+    if not all(kinds.values()):
+        check_mapped(model.problem)
+        if not model.problem.geographic:
+            click.echo(
+                "The GeoJSON has your x and y, not degrees: tell the map program their system.", err=True
+            )
+    for file in filter(kinds.get, files):
+        export(model.problem, file)
+    with watched("Solving"):
+        _, result = request.solve(model)
+    for file in (file for file in files if not kinds[file]):
+        if getattr(result, "found", True):
+            export(result, file)
+        else:
+            click.echo(f"There is no plan, so {file} was not written.", err=True)
+    return model, result
 
 
 def _flag(name: str) -> str:

@@ -14,12 +14,13 @@ from loopcheck.location.checking.files import audit_file
 from loopcheck.location.checking.plan import Frontier, Plan, Shortfall
 from loopcheck.location.classical.baumol import Allocation, baumol_wolfe, best_allocation
 from loopcheck.location.classical.gravity import Centre, centre_of_gravity
-from loopcheck.location.showing.charts import plot_costs, plot_frontier, plot_use
+from loopcheck.location.showing.charts import plot_costs, plot_frontier, plot_scenarios, plot_use
 from loopcheck.location.showing.diagram import plot_flows
+from loopcheck.location.showing.exporting import export
 from loopcheck.location.showing.maps import plot_map
 from loopcheck.location.solving.solver import solve
 from loopcheck.location.solving.tradeoff import frontier, least_nuisance
-from loopcheck.location.stating.parts import Route, Tier
+from loopcheck.location.stating.parts import Route, Scenario, Tier
 from loopcheck.location.stating.priorities import score_sites, weigh_costs
 from loopcheck.location.stating.problem import Problem
 from loopcheck.location.stating.reading import build_problem, read_problem
@@ -32,6 +33,7 @@ __all__ = [
     "Plan",
     "Problem",
     "Route",
+    "Scenario",
     "Shortfall",
     "Tier",
     "audit",
@@ -40,12 +42,14 @@ __all__ = [
     "best_allocation",
     "build_problem",
     "centre_of_gravity",
+    "export",
     "frontier",
     "least_nuisance",
     "plot_costs",
     "plot_flows",
     "plot_frontier",
     "plot_map",
+    "plot_scenarios",
     "plot_use",
     "read_problem",
     "score_sites",

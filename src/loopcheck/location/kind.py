@@ -11,19 +11,20 @@ from typing import Any
 
 import pandas as pd
 
-from loopcheck.errors import Place
+from loopcheck.errors import InputError, Place
 from loopcheck.inputs.parameters import number, override
+from loopcheck.inputs.tabular.tables import open_tables
 from loopcheck.interface import audit_table
 from loopcheck.location.checking import auditing
-from loopcheck.location.checking.files import audit_file, read_priorities, read_terms
+from loopcheck.location.checking.files import audit_file, read_priorities, read_terms, with_kept_sites
 from loopcheck.location.checking.plan import Plan
-from loopcheck.location.solving.solver import GAP, TIME_LIMIT, solve
-from loopcheck.location.solving.tradeoff import with_frontier
+from loopcheck.location.solving.solver import GAP, TIME_LIMIT
+from loopcheck.location.solving.tradeoff import study
 from loopcheck.location.stating import priorities as steering
-from loopcheck.location.stating.orlib import owns
+from loopcheck.location.stating.orlib import is_bare, owns
 from loopcheck.location.stating.parameters import present_values
 from loopcheck.location.stating.problem import Problem
-from loopcheck.location.stating.reading import read_problem
+from loopcheck.location.stating.reading import STEERING, read_problem
 
 __all__ = ["SitingModel", "open_siting", "owns"]
 
@@ -39,10 +40,17 @@ class SitingModel:
     read: Problem
     encoding: str = "utf-8"
     changes: Mapping[str, Any] = field(default_factory=dict)
+    file_parameters = ("keep_sites",)
 
     @cached_property
     def problem(self) -> Problem:
-        return self.read.with_parameters({k: v for k, v in self.changes.items() if k not in SETTINGS})
+        changes = {name: value for name, value in self.changes.items() if name not in SETTINGS}
+        kept, problem = changes.pop("keep_sites", None), self.read
+        if not isinstance(kept, str | PathLike | None):
+            raise InputError(f"keep_sites is {kept}.", "Give the JSON or the workbook of a plan.")
+        return (with_kept_sites(problem, Path(kept), self.encoding) if kept else problem).with_parameters(
+            changes
+        )
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -50,10 +58,8 @@ class SitingModel:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        problem = self.problem
-        return (
-            present_values(problem.tiers, problem.routes, problem.max_nuisance) | SETTINGS | {**self.changes}
-        )
+        values = present_values(self.problem.tiers, self.problem.routes, self.problem.max_nuisance)
+        return {**values, "keep_sites": None, **SETTINGS, **self.changes}
 
     @property
     def batch(self) -> int:
@@ -67,21 +73,31 @@ class SitingModel:
         return changed
 
     def solve(
-        self, *, frontier: int | None = None, audit: File | None = None, tolerance: float = 0.0
+        self,
+        *,
+        frontier: int | None = None,
+        alone: bool = False,
+        audit: File | None = None,
+        tolerance: float = 0.0,
     ) -> Plan | auditing.Audit:
-        """Find the best plan, and that many points of the `frontier`; or only `audit` the plan in a file."""
+        """Find the best plan, or only `audit` the plan in a file.
+
+        Also trace that many points of the `frontier`, and solve each scenario `alone`, if asked.
+        """
         if audit:
             return audit_file(self.problem, audit, tolerance=tolerance, encoding=self.encoding)
         values = {name: self.parameters[name] for name in SETTINGS}
         gap, seconds = (v if isinstance(v, float) else number(v, Place(key=k)) for k, v in values.items())
-        if frontier is None:
-            return solve(self.problem, gap=gap, time_limit=seconds)
-        return with_frontier(self.problem, frontier, gap, seconds)
+        free = self.with_parameters({"keep_sites": None}).problem if alone else None
+        return study(self.problem, frontier, free, gap, seconds)
 
     def audit(self, candidate: Plan | auditing.Audit | File | None = None) -> pd.DataFrame:
         if not isinstance(candidate, Plan | auditing.Audit):
             candidate = self.solve(audit=candidate)
-        rows = auditing.audit(self.problem, candidate.flows, candidate.open).conditions
+        checked = candidate.require() if isinstance(candidate, Plan) else candidate
+        rows = auditing.audit(
+            self.problem, checked.flows, checked.chosen, tolerance=checked.tolerance
+        ).conditions
         return audit_table(*(rows[name] for name in ("condition", "where", "value", "limit", "miss", "met")))
 
 
@@ -90,6 +106,7 @@ def open_siting(
     encoding: str = "utf-8",
     *,
     sources: File | None = None,
+    layout: str | None = None,
     open: Pairs = (),
     shut: Pairs = (),
     weigh_costs: bool = False,
@@ -99,12 +116,27 @@ def open_siting(
 ) -> SitingModel:
     """Read a problem. The options are those of the command; `open` and `shut` hold (tier, name) pairs."""
     forced = ({tier: [n for t, n in pairs if t == tier] for tier, _ in pairs} for pairs in (open, shut))
-    problem = read_problem(path, encoding, sources=sources).with_sites(*forced)
+    problem = read_problem(path, encoding, sources=sources, layout=layout).with_sites(*forced)
+    tables = () if is_bare(path) else open_tables(path, encoding)
+    idle = [name for name in STEERING if name in tables]
+    notes: list[str] = []
     if weigh_costs or score_sites:
         values, files, notes = read_priorities(Path(priorities or path), encoding)
-        problem = replace(problem, files=(*problem.files, *files), notes=(*problem.notes, *notes))
+        used = {name for tier in score_sites for name in problem.members(tier)}
         if weigh_costs:
-            problem = steering.weigh_costs(problem, values, read_terms(path, encoding))
+            problem = steering.weigh_costs(problem, values, terms := read_terms(path, encoding))
+            used |= set(steering.speakers(values, terms))
         for tier in score_sites:
             problem = steering.score_sites(problem, values, tier, strength)
-    return SitingModel(problem, encoding)
+        problem, notes = (
+            replace(problem, files=(*problem.files, *files)),
+            notes + steering.left_out(values, used),
+        )
+        read = ("priorities",) if "priorities" in idle else STEERING[2:]
+        idle = [
+            name for name in idle if not (weigh_costs if name == "terms" else name in read and not priorities)
+        ]
+    if idle:
+        why = "" if weigh_costs or score_sites else " without --weigh-costs or --score-sites"
+        notes.append(f"These tables have no effect{why}: {', '.join(idle)}.")
+    return SitingModel(replace(problem, notes=(*problem.notes, *notes)), encoding)

@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from loopcheck.errors import InputError, unknown_name
 from loopcheck.interface import BROKEN, HOLDS, Outcomes
-from loopcheck.location.stating.parts import SOURCE, TERMS, numbers
+from loopcheck.location.checking import conditions
+from loopcheck.location.checking.flows import as_frame, inflows, matched, open_sites
+from loopcheck.location.stating.parts import SOURCE, TERMS, Site, scaled
 from loopcheck.location.stating.problem import Problem
+from loopcheck.location.stating.values import numbers
 
-FLOW_COLUMNS = ["from_tier", "from", "to_tier", "to", "amount"]
-RELATIVE = 1e-6
-COUNTED = ("single source", "forced open", "forced shut", "least count", "greatest count")
+SOMETIMES = {"flows": ("product", "scenario"), "sites": ("option",)}
 
-Flow = tuple[str, str, str, str, float]
-Condition = tuple[str, str, float, str, float]
+
+def records(name: str, frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """Return a table for JSON, with null for what is blank or unlimited, or does not apply."""
+    frame = frame.assign(**{column: "" for column in SOMETIMES.get(name, ()) if column not in frame})
+    known = frame.notna() & (frame != np.inf) & (frame != "")
+    return frame.astype(object).where(known, None).to_dict("records")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,17 +37,20 @@ class Audit:
     open : dict of str to tuple of str
         The open sites of each tier.
     flows : DataFrame
-        ``from_tier, from, to_tier, to, amount``.
+        ``from_tier, from, to_tier, to, amount, distance``, and any ``product`` and ``scenario``.
     conditions : DataFrame
         ``condition, where, value, relation, limit, miss, met``.
     sites : DataFrame
-        ``tier, name, open, inflow, capacity, use, nuisance`` for every candidate.
+        ``tier, name, open, inflow, capacity, use, nuisance`` for every candidate, and any ``option``. With
+        scenarios, `inflow` is expected and `use` is that of the fullest.
     costs : DataFrame
         ``tier, fixed, operating, transport, total``. Transport counts for the tier that receives.
     objective : float
         The cost as weighted by priorities; without any, the cost.
     tolerance : float
         The amount by which a balance or capacity was allowed to miss.
+    scenarios : DataFrame
+        ``scenario, probability, cost, objective, nuisance``. All other figures are expected values.
     """
 
     problem: Problem
@@ -54,6 +61,21 @@ class Audit:
     costs: pd.DataFrame
     objective: float
     tolerance: float = 0.0
+    scenarios: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @property
+    def chosen(self) -> dict[str, tuple[tuple[str, str], ...]]:
+        """The open sites of each tier as (name, option) pairs, which `audit` and ``with_sites`` take."""
+        rows = self.sites[self.sites["open"]]
+        listed = list(zip(rows["tier"], rows["name"], rows.get("option", [""] * len(rows)), strict=True))
+        return {tier: tuple((name, option) for t, name, option in listed if t == tier) for tier in self.open}
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The open sites of each tier in words, with their options."""
+        return {
+            t: ", ".join(name + (o and f" ({o})") for name, o in sites) for t, sites in self.chosen.items()
+        }
 
     @property
     def ok(self) -> bool:
@@ -94,18 +116,23 @@ class Audit:
     def outcomes(self) -> Outcomes:
         """The costs, the nuisance and the open sites, as in a sweep's row."""
         collected = self.flows[self.flows["from_tier"] == SOURCE]
+        split = collected.duplicated(
+            list(collected.columns.intersection(["from", "to_tier", *SOMETIMES["flows"]]))
+        )
         return {
             "cost": self.cost,
             "nuisance": self.nuisance,
             **{f"{term}_cost": float(self.costs[term].sum()) for term in TERMS},
-            "split_sources": int(collected[collected.duplicated(["from", "to_tier"])]["from"].nunique()),
+            "split_sources": int(collected[split]["from"].nunique()),
             **{f"count_{tier}": len(names) for tier, names in self.open.items()},
-            **{f"open_{tier}": ", ".join(names) for tier, names in self.open.items()},
+            **{f"open_{tier}": names for tier, names in self.labels.items()},
+            **{f"cost_{row.scenario}": row.cost for row in self.scenarios.itertuples()},
         }
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Return the costs, and the conditions that are not met."""
-        return {"costs": self.costs.copy(), "conditions not met": self.failures}
+        each = {"scenarios": self.scenarios.copy()} if len(self.scenarios) else {}
+        return {"costs": self.costs.copy(), **each, "conditions not met": self.failures}
 
     def to_frame(self) -> pd.DataFrame:
         """Return `conditions`."""
@@ -117,14 +144,17 @@ class Audit:
             n: getattr(self, n) for n in ("status", "ok", "cost", "nuisance", "objective", "tolerance")
         }
         chosen = {tier: list(names) for tier, names in self.open.items()}
-        tables = {name: getattr(self, name).to_dict("records") for name in ("flows", "costs", "conditions")}
+        frames = {name: getattr(self, name) for name in ("flows", "costs", "conditions", "scenarios")}
+        frames["sites"] = self.sites[self.sites["open"]].drop(columns="open")
+        tables = {name: records(name, frame) for name, frame in frames.items()}
         return {**figures, "open": chosen, **tables, "notes": list(self.notes)}
 
     def summary(self) -> str:
         """Return the finding in a sentence."""
         count = len(self.conditions)
         found = f"meets all {count}" if self.ok else f"fails {len(self.failures)} of {count}"
-        return f"The plan costs {self.cost:,.2f} and {found} conditions."
+        expected = " in expectation" * (len(self.scenarios) > 1)
+        return f"The plan costs {self.cost:,.2f}{expected} and {found} conditions."
 
     headline = summary
 
@@ -135,7 +165,7 @@ class Audit:
 def audit(
     problem: Problem,
     flows: pd.DataFrame,
-    open: Mapping[str, Iterable[str]] | None = None,
+    open: Mapping[str, Iterable[Site]] | None = None,
     *,
     tolerance: float = 0.0,
 ) -> Audit:
@@ -146,130 +176,77 @@ def audit(
     problem : Problem
     flows : DataFrame
         ``from_tier, from, to_tier, to, amount``; the sources' tier is ``"source"``. Repeated rows add up.
+        Also ``product`` and ``scenario``, if the problem has several.
     open : mapping of str to list of str, optional
         The open sites of each tier. By default, those that receive anything or are forced open.
+        Give (name, option) to name an option; a name alone gets the cheapest that suits its inflow.
     tolerance : float
         The amount by which a balance or capacity may miss, for rounded flows. One part in a million of the
         limit is always allowed.
     """
-    rows = _rows(problem, flows)
-    (slack,) = numbers(tolerance, 1, "tolerance")
-    inflow = {tier.name: np.zeros(len(tier.sites)) for tier in problem.tiers}
-    number = {t: {name: i for i, name in enumerate(problem.members(t))} for t in (SOURCE, *inflow)}
-    routes = {(route.from_tier, route.to_tier): route for route in problem.routes}
-    transport, found = dict.fromkeys(inflow, 0.0), []
-    for from_tier, sender, to_tier, receiver, amount in rows:
-        i, j, route = number[from_tier][sender], number[to_tier][receiver], routes.get((from_tier, to_tier))
-        inflow[to_tier][j] += amount
-        where = f"{from_tier} {sender} -> {to_tier} {receiver}"
-        if amount < 0:
-            found.append(("not negative", where, amount, ">=", 0.0))
-        if route is None or np.isnan(route.distance[i, j]):
-            found.append(("no link", where, amount, "=", 0.0))
-        else:
-            transport[to_tier] += route.rate * route.distance[i, j] * amount
+    rows, (slack,), futures = matched(problem, flows), numbers(tolerance, 1, "tolerance"), problem.futures
+    inflow, chance = inflows(problem, rows), np.array([each.probability for each in futures])
+    is_open, names = open_sites(problem, inflow, open), [each.name for each in futures]
+    found = [*conditions.of_links(rows), *conditions.of_shares(problem, rows, inflow)]
+    moved = {tier: np.zeros(len(futures)) for tier in inflow}
+    for flow in rows:
+        if flow.route and not np.isnan(flow.distance):
+            moved[flow.to_tier][names.index(flow.scenario)] += flow.route.rate * flow.distance * flow.amount
 
-    is_open = {t.name: (inflow[t.name] > 0) | t.forced("open") for t in problem.tiers}
-    if open is not None:
-        is_open = {name: np.zeros(len(amounts), dtype=bool) for name, amounts in inflow.items()}
-        for name, chosen in open.items():
-            indices = [problem.tier(name).index(s) for s in ([chosen] if isinstance(chosen, str) else chosen)]
-            is_open[problem.tier(name).name][indices] = True
-    found += [*_balances(problem, rows, inflow), *_limits(problem, inflow, is_open)]
-
+    factors = np.array([[getattr(each, f"{term}_factor") for each in futures] for term in TERMS])
     sites: list[tuple] = []
-    costs, objective = [], 0.0
+    costs, (cost, objective, nuisance) = [], np.zeros((3, len(futures)))
     for t in problem.tiers:
-        amounts, chosen = inflow[t.name], is_open[t.name]
-        use = amounts / np.where(np.isfinite(t.capacity) & (t.capacity > 0), t.capacity, np.nan)
-        sites += zip(
-            [t.name] * len(use), t.sites, chosen, amounts, t.capacity, use, t.nuisance * amounts, strict=True
+        on = is_open[t.name]
+        found += conditions.of_tier(problem, t, inflow[t.name], on)
+        order = np.lexsort((~on, t.place))  # a place's inflow goes to its open site, or else to its first
+        loads = np.zeros((len(on), len(futures)))
+        loads[order[np.unique(t.place[order], return_index=True)[1]]] = inflow[t.name].sum(axis=2)
+        true, weighted = (
+            factors * np.broadcast_arrays(w * t.fixed_cost @ on, w * t.unit_cost @ loads, moved[t.name])
+            for w in (1, t.weight)
         )
-        terms = (t.fixed_cost @ chosen, t.unit_cost @ amounts, transport[t.name])
-        costs.append((t.name, *terms, sum(terms)))
-        weighted = (t.weight * t.fixed_cost @ chosen, t.weight * t.unit_cost @ amounts, transport[t.name])
-        objective += float(np.dot(problem.weights, np.array(weighted)))
+        cost += true.sum(axis=0)
+        objective += np.array(problem.weights) @ weighted
+        nuisance += t.nuisance @ loads
+        costs.append((t.name, *(true @ chance), true.sum(axis=0) @ chance))
+        room = np.column_stack([scaled(t.capacity, each.capacity_factor) for each in futures])
+        use = np.fmax.reduce(loads / np.where(np.isfinite(room) & (room > 0), room, np.nan), axis=1)
+        amounts = loads @ chance
+        sites += zip(
+            [t.name] * len(on),
+            t.sites,
+            on,
+            amounts,
+            t.capacity,
+            use,
+            t.nuisance * amounts,
+            t.option,
+            strict=True,
+        )
+    if problem.max_nuisance is not None:
+        found.append(("nuisance cap", "all sites", nuisance @ chance, "<=", problem.max_nuisance))
+
+    table = pd.DataFrame(
+        sites, columns=["tier", "name", "open", "inflow", "capacity", "use", "nuisance", "option"]
+    )
+    if any(options := table.pop("option")):
+        table.insert(2, "option", options)
+    each = {
+        "scenario": names,
+        "probability": chance,
+        "cost": cost,
+        "objective": objective,
+        "nuisance": nuisance,
+    }
     return Audit(
         problem,
-        {
-            t.name: tuple(s for s, on in zip(t.sites, is_open[t.name], strict=True) if on)
-            for t in problem.tiers
-        },
-        pd.DataFrame(rows, columns=FLOW_COLUMNS).astype({"amount": float}),
-        _judged(problem, found, slack),
-        pd.DataFrame(sites, columns=["tier", "name", "open", "inflow", "capacity", "use", "nuisance"]),
+        {t.name: tuple(dict.fromkeys(compress(t.sites, is_open[t.name]))) for t in problem.tiers},
+        as_frame(problem, rows),
+        conditions.judged(problem, found, slack),
+        table,
         pd.DataFrame(costs, columns=["tier", *TERMS, "total"]),
-        objective,
+        float(objective @ chance),
         float(slack),
+        pd.DataFrame(each).head(len(problem.scenarios)),
     )
-
-
-def _rows(problem: Problem, flows: pd.DataFrame) -> list[Flow]:
-    for column in FLOW_COLUMNS:
-        if column not in flows:
-            raise InputError(f"The flows have no column '{column}'.", f"They need {', '.join(FLOW_COLUMNS)}.")
-    amounts = numbers(flows["amount"], len(flows), "An amount", signed=True)
-    sources = set(problem.sources)
-    totals: dict[tuple[str, str, str, str], float] = defaultdict(float)
-    for from_tier, sender, to_tier, receiver, amount in zip(
-        *(map(str, flows[c]) for c in FLOW_COLUMNS[:4]), amounts, strict=True
-    ):
-        if from_tier != SOURCE:
-            problem.tier(from_tier).index(sender)
-        elif sender not in sources:
-            raise unknown_name("source", sender, problem.sources)
-        problem.tier(to_tier).index(receiver)
-        totals[from_tier, sender, to_tier, receiver] += float(amount)
-    return [(*ends, amount) for ends, amount in totals.items() if amount]
-
-
-def _balances(problem: Problem, rows: list[Flow], inflow: Mapping[str, np.ndarray]) -> Iterator[Condition]:
-    sent = defaultdict(list)
-    for from_tier, sender, to_tier, _, amount in rows:
-        sent[from_tier, sender, to_tier].append(amount)
-    for route in problem.routes:
-        a, b = route.from_tier, route.to_tier
-        for name, received in zip(
-            problem.members(a), problem.supply if a == SOURCE else inflow[a], strict=True
-        ):
-            parts, where = sent[a, name, b], f"{a} {name} -> {b}"
-            yield "supply" if a == SOURCE else "balance", where, sum(parts), "=", route.share * received
-            if route.single:
-                yield "single source", where, len(parts), "<=", 1
-
-
-def _limits(
-    problem: Problem, inflow: Mapping[str, np.ndarray], is_open: Mapping[str, np.ndarray]
-) -> Iterator[Condition]:
-    for tier in problem.tiers:
-        chosen = is_open[tier.name]
-        for name, amount, on, capacity, force in zip(
-            tier.sites, inflow[tier.name], chosen, tier.capacity, tier.force, strict=True
-        ):
-            where = f"{tier.name} {name}"
-            if not on:
-                yield "closed site", where, amount, "<=", 0
-            elif np.isfinite(capacity):
-                yield "capacity", where, amount, "<=", capacity
-            if force:
-                yield f"forced {force}", where, on, "=", force == "open"
-        if tier.least:
-            yield "least count", tier.name, chosen.sum(), ">=", tier.least
-        if tier.most is not None:
-            yield "greatest count", tier.name, chosen.sum(), "<=", tier.most
-    if problem.max_nuisance is not None:
-        total = sum(tier.nuisance @ inflow[tier.name] for tier in problem.tiers)
-        yield "nuisance cap", "all sites", total, "<=", problem.max_nuisance
-
-
-def _judged(problem: Problem, found: list[Condition], slack: float) -> pd.DataFrame:
-    allowed = dict.fromkeys(COUNTED, 0.0) | {
-        "nuisance cap": slack * max(t.nuisance.max() for t in problem.tiers)
-    }
-    rows = []
-    for condition, where, value, relation, limit in found:
-        over = float(value) - float(limit)
-        miss = max({"=": abs(over), "<=": over, ">=": -over}[relation], 0.0)
-        met = miss <= allowed.get(condition, slack) + RELATIVE * abs(limit)
-        rows.append((condition, where, float(value), relation, float(limit), miss, bool(met)))
-    return pd.DataFrame(rows, columns=["condition", "where", "value", "relation", "limit", "miss", "met"])

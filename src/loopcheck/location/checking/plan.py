@@ -7,11 +7,12 @@ from dataclasses import asdict, dataclass
 from math import inf, nan
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from loopcheck.errors import SolveError
 from loopcheck.interface import Outcomes
-from loopcheck.location.checking.auditing import Audit
+from loopcheck.location.checking.auditing import Audit, records
 from loopcheck.location.stating.problem import Problem
 
 
@@ -22,9 +23,9 @@ class Shortfall:
     Attributes
     ----------
     kind : str
-        ``"tier"``, ``"source"``, ``"count"`` or ``"nuisance"``.
+        ``"tier"``, ``"source"``, ``"count"``, ``"nuisance"`` or ``"throughput"``.
     where : str
-        The tier or source.
+        The tier, source or site.
     amount : float
         By how much: material, a number of sites, or nuisance.
     message : str
@@ -55,6 +56,8 @@ class Plan:
         What is short, and by how much, when the problem is infeasible.
     frontier : Frontier or None
         If one was asked for. It is empty if it could not be traced.
+    alone : tuple of Plan
+        If asked for, the best plan for each scenario if it were certain.
     """
 
     problem: Problem
@@ -64,6 +67,7 @@ class Plan:
     reason: str = ""
     shortfalls: tuple[Shortfall, ...] = ()
     frontier: Frontier | None = None
+    alone: tuple[Plan, ...] = ()
 
     @property
     def found(self) -> bool:
@@ -99,12 +103,12 @@ class Plan:
 
     @property
     def flows(self) -> pd.DataFrame:
-        """``from_tier, from, to_tier, to, amount``."""
+        """``from_tier, from, to_tier, to, amount, distance``, and any ``product`` and ``scenario``."""
         return self.require().flows.copy()
 
     @property
     def sites(self) -> pd.DataFrame:
-        """``tier, name, inflow, capacity, use, nuisance`` for each open site."""
+        """``tier, name, inflow, capacity, use, nuisance`` for each open site, and any ``option``."""
         sites = self.require().sites
         return sites[sites["open"]].drop(columns="open").reset_index(drop=True)
 
@@ -112,6 +116,24 @@ class Plan:
     def costs(self) -> pd.DataFrame:
         """``tier, fixed, operating, transport, total``. Transport counts for the tier that receives."""
         return self.require().costs.copy()
+
+    @property
+    def scenarios(self) -> pd.DataFrame:
+        """``scenario, probability, cost, nuisance``, and ``objective`` if priorities weigh the cost.
+
+        With `alone`, also the objective of the best plan found for each alone (``alone``), what this plan
+        adds to it (``regret``), and that plan's status and sites.
+        """
+        frame = self.require().scenarios.copy()
+        if self.alone:
+            frame["alone"] = np.fmin(
+                np.array([each.objective for each in self.alone], float), frame["objective"]
+            )
+            frame["alone"] = frame["alone"].where([each.found for each in self.alone])
+            frame["regret"] = frame["objective"] - frame["alone"]
+            frame["status_alone"] = [each.status for each in self.alone]
+            frame["open_alone"] = ["; ".join(filter(None, _labels(each).values())) for each in self.alone]
+        return frame if self.problem.weighted else frame.drop(columns="objective")
 
     @property
     def failure(self) -> str | None:
@@ -138,10 +160,12 @@ class Plan:
         return self.summary() + met
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """Return the flows, the open sites and the costs, and any frontier."""
+        """Return the flows, the open sites and the costs, and any scenarios and frontier."""
         found = {}
         if self.found:
             found = {"flows": self.flows, "open sites": self.sites.replace(inf, nan), "costs": self.costs}
+        if self.found and self.problem.scenarios:
+            found["scenarios"] = self.scenarios
         if self.frontier and self.frontier.caps:
             found["cost against nuisance"] = self.frontier.to_frame().round({"gap": 6})
         return found
@@ -157,7 +181,7 @@ class Plan:
         if self.audit is None:
             return f"No plan. {self.reason}"
         head = "Optimal plan" if self.status == "optimal" else "Best plan found within the time limit"
-        text = f"{head}: cost {self.cost:,.2f}"
+        text = f"{head}: {'expected ' * (len(self.problem.scenarios) > 1)}cost {self.cost:,.2f}"
         text += f", weighted cost {self.objective:,.2f}" if self.problem.weighted else ""
         text += f", nuisance {self.nuisance:,.2f}." if self.nuisance else "."
         if self.bound is None:
@@ -174,10 +198,8 @@ class Plan:
         figures = ("status", "cost", "bound", "gap", "nuisance", "objective")
         result = {name: getattr(self, name) for name in figures}
         result["open"] = {tier: list(names) for tier, names in self.open.items()} if self.found else {}
-        for name in ("flows", "sites", "costs"):
-            frame = getattr(self, name) if self.found else pd.DataFrame()
-            known = frame.notna() & (frame != inf)
-            result[name] = frame.astype(object).where(known, None).to_dict("records")
+        for name in ("flows", "sites", "costs", *["scenarios"] * bool(self.problem.scenarios)):
+            result[name] = records(name, getattr(self, name)) if self.found else []
         result |= {"reason": self.reason or None, "shortfalls": [asdict(each) for each in self.shortfalls]}
         if self.frontier:
             points = zip(self.frontier.caps, self.frontier.plans, strict=True)
@@ -185,8 +207,8 @@ class Plan:
         return result | {"notes": list(self.notes)}
 
     def __repr__(self) -> str:
-        chosen = self.open.items() if self.found else ()
-        return "\n".join([self.summary(), *(f"  {tier}: {', '.join(names)}" for tier, names in chosen)])
+        chosen = self.audit.labels.items() if self.audit else ()
+        return "\n".join([self.summary(), *(f"  {tier}: {names}" for tier, names in chosen)])
 
     def _repr_html_(self) -> str:
         table = (
@@ -209,19 +231,25 @@ class Frontier:
     plans: tuple[Plan, ...]
 
     def to_frame(self) -> pd.DataFrame:
-        """Return ``cap, status, nuisance, cost, gap``, and the open sites under ``open_TIER``."""
+        """Return ``cap, status, nuisance, cost, gap``, and the open sites under ``open_TIER``.
+
+        If priorities weigh the costs, ``weighted_cost`` is what was traded against nuisance.
+        """
         rows = [
-            {"cap": cap, "status": plan.status, "nuisance": plan.nuisance, "cost": plan.cost, "gap": plan.gap}
-            | {
-                f"open_{t.name}": ", ".join(plan.open[t.name]) if plan.found else ""
-                for t in plan.problem.tiers
-            }
+            {"cap": cap, "status": plan.status, "nuisance": plan.nuisance, "cost": plan.cost}
+            | ({"weighted_cost": plan.objective} if plan.problem.weighted else {})
+            | {"gap": plan.gap, **{f"open_{tier}": names for tier, names in _labels(plan).items()}}
             for cap, plan in zip(self.caps, self.plans, strict=True)
         ]
-        return pd.DataFrame(rows).astype(dict.fromkeys(["nuisance", "cost", "gap"], float))
+        frame = pd.DataFrame(rows)
+        return frame.astype({c: float for c in ("nuisance", "cost", "weighted_cost", "gap") if c in frame})
 
     def __repr__(self) -> str:
         return self.to_frame().to_string(index=False)
 
     def _repr_html_(self) -> str:
         return self.to_frame().to_html(index=False)
+
+
+def _labels(plan: Plan) -> dict[str, str]:
+    return plan.audit.labels if plan.audit else {tier.name: "" for tier in plan.problem.tiers}

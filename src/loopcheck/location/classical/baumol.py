@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from loopcheck.errors import InputError
-from loopcheck.location.stating.parts import Array, matrix, numbers
+from loopcheck.location.stating.values import Array, matrix, numbers
 
 MOST_ASSIGNMENTS = 20_000_000
 

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from loopcheck.errors import InputError, SolveError
-from loopcheck.location.stating.parts import Array, matrix, numbers
+from loopcheck.location.stating.values import Array, matrix, numbers
 
 STEPS = 10_000
 

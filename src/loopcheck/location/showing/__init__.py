@@ -1,1 +1,1 @@
-"""Maps and charts of a plan."""
+"""Maps and charts of a plan, and files for other programs."""

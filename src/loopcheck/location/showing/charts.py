@@ -8,6 +8,7 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from loopcheck import style
+from loopcheck.errors import InputError
 from loopcheck.location.checking.auditing import Audit
 from loopcheck.location.checking.plan import Frontier, Plan
 from loopcheck.location.showing.maps import audit_of, colours, short
@@ -58,30 +59,57 @@ def plot_use(plan: Plan | Audit, ax: Axes | None = None) -> Axes:
             va="center",
             fontsize=8,
         )
-    ax.set_yticks(
-        sites.index,
-        [f"{short(t)}: {short(n)}" for t, n in zip(sites["tier"], sites["name"], strict=True)],
-        fontsize=9,
-    )
+    options = [option and f" ({short(option)})" for option in sites.get("option", [""] * len(sites))]
+    names = zip(sites["tier"], sites["name"], options, strict=True)
+    ax.set_yticks(sites.index, [f"{short(t)}: {short(n)}{option}" for t, n, option in names], fontsize=9)
     ax.margins(x=0.12)
-    ax.set(xlabel="inflow (outline: capacity)", ylim=(len(sites) - 0.4, -0.6))
+    several = len(checked.scenarios) > 1
+    title = (
+        "expected inflow (outline: capacity; figure: use at its fullest)"
+        if several
+        else "inflow (outline: capacity)"
+    )
+    ax.set(xlabel=title, ylim=(len(sites) - 0.4, -0.6))
     _plain_numbers(ax.xaxis)
     return ax
 
 
 def plot_frontier(frontier: Frontier, ax: Axes | None = None) -> Axes:
-    """Draw cost against nuisance. The steps show what the plans found can do under any cap."""
+    """Draw cost against nuisance. The steps show what the plans found can do under any cap.
+
+    If priorities weigh the costs, the weighted cost is what is traded, and crosses show the true cost.
+    """
     ax = style.axes(ax)
     rows = frontier.to_frame().dropna(subset="cost").sort_values("nuisance")
-    ax.step(rows["nuisance"], rows["cost"].cummin(), where="post", color=style.GREY, lw=1)
+    traded = "weighted_cost" if "weighted_cost" in rows else "cost"
+    ax.step(rows["nuisance"], rows[traded].cummin(), where="post", color=style.GREY, lw=1)
     for status, face, name in (
         ("optimal", style.BLUE, "optimal"),
         ("time-limit", "white", "best found in the time"),
     ):
         if len(part := rows[rows["status"] == status]):
-            ax.plot(part["nuisance"], part["cost"], "o", color=style.BLUE, markerfacecolor=face, label=name)
-    if (rows["status"] != "optimal").any():
+            ax.plot(part["nuisance"], part[traded], "o", color=style.BLUE, markerfacecolor=face, label=name)
+    if traded != "cost":
+        ax.plot(rows["nuisance"], rows["cost"], "x", color=style.GREY, label="the true cost of the same plan")
+    if traded != "cost" or (rows["status"] != "optimal").any():
         ax.legend(frameon=False)
-    ax.set(xlabel="nuisance", ylabel="cost")
+    ax.set(xlabel="nuisance", ylabel=traded.replace("_", " "))
     _plain_numbers(ax.xaxis, ax.yaxis)
+    return ax
+
+
+def plot_scenarios(plan: Plan, ax: Axes | None = None) -> Axes:
+    """Draw the plan's cost in each scenario, beside the best for that scenario alone if that was solved."""
+    if not plan.problem.scenarios:
+        raise InputError("This problem has no scenarios.", "Add a table 'scenarios' (name, probability).")
+    rows, traded = plan.scenarios, "objective" if plan.problem.weighted else "cost"
+    ax = style.axes(ax, size=(6.4, 1.4 + 0.6 * len(rows)))
+    ax.barh(rows.index - 0.19, rows[traded], 0.36, color=style.BLUE, label="the shared design")
+    if "alone" in rows:
+        ax.barh(rows.index + 0.19, rows["alone"], 0.36, color=style.GREY, label="the best for it alone")
+    names = zip(style.labels(rows["scenario"]), rows["probability"], strict=True)
+    ax.set_yticks(rows.index, [f"{name} ({chance:.0%})" for name, chance in names])
+    ax.set(xlabel="weighted cost" if plan.problem.weighted else "cost", ylim=(len(rows) - 0.5, -0.5))
+    _plain_numbers(ax.xaxis)
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
     return ax

@@ -7,9 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from loopcheck import style
-from loopcheck.location.checking.auditing import FLOW_COLUMNS, Audit
+from loopcheck.location.checking.auditing import Audit
+from loopcheck.location.checking.flows import FLOW_COLUMNS
 from loopcheck.location.checking.plan import Plan
-from loopcheck.location.showing.maps import audit_of, colours, short
+from loopcheck.location.showing.maps import audit_of, colours, short, totals
 from loopcheck.location.stating.parts import SOURCE
 
 MOST_SOURCES = 25
@@ -17,9 +18,12 @@ Node = tuple[str, str]
 
 
 def plot_flows(plan: Plan | Audit, ax: Axes | None = None) -> Axes:
-    """Draw what goes from tier to tier. More than 25 sources are grouped by the site that they send to."""
+    """Draw what goes from tier to tier. More than 25 sources are grouped by the site that they send to.
+
+    Products are added up, and scenarios averaged by their probabilities.
+    """
     checked = audit_of(plan)
-    flows, label = _grouped(checked.flows[checked.flows["amount"] > 0])
+    flows, label = _grouped(totals(checked).query("amount > 0"))
     depth = {SOURCE: 0}
     for route in checked.problem.routes:
         depth[route.to_tier] = max(depth.get(route.to_tier, 0), depth[route.from_tier] + 1)

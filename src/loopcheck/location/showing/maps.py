@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.transforms import Bbox
 
 from loopcheck import style
 from loopcheck.location.checking.auditing import Audit
+from loopcheck.location.checking.flows import FLOW_COLUMNS
 from loopcheck.location.checking.plan import Plan
 from loopcheck.location.showing.sketching import sketch
 from loopcheck.location.stating.parts import SOURCE
@@ -23,6 +25,13 @@ Spot = tuple[int, int]
 
 def audit_of(plan: Plan | Audit) -> Audit:
     return plan.require() if isinstance(plan, Plan) else plan
+
+
+def totals(checked: Audit) -> pd.DataFrame:
+    """Return the expected amount on each link, of all products together."""
+    flows, chance = checked.flows, {each.name: each.probability for each in checked.problem.scenarios}
+    amounts = flows["amount"] * (flows["scenario"].map(chance) if chance else 1)
+    return flows.assign(amount=amounts).groupby(FLOW_COLUMNS[:4], sort=False, as_index=False)["amount"].sum()
 
 
 def colours(problem: Problem) -> dict[str, str]:
@@ -50,7 +59,7 @@ def plot_map(plan: Plan | Audit | Problem, ax: Axes | None = None, *, legend: bo
     if mapped and problem.geographic:  # keep a district that lies across the date line in one piece
         home = at[problem.sources[0]][0]
         at = {name: (lon - 360 * round((lon - home) / 360), lat) for name, (lon, lat) in at.items()}
-    chosen = checked.open if checked else {tier.name: tier.sites for tier in problem.tiers}
+    chosen = checked.open if checked else {tier.name: tier.places for tier in problem.tiers}
     if checked:
         _draw_flows(ax, checked, at)
     dot = 36 if len(problem.sources) <= 60 else 14
@@ -88,9 +97,10 @@ def plot_map(plan: Plan | Audit | Problem, ax: Axes | None = None, *, legend: bo
 
 
 def _draw_flows(ax: Axes, checked: Audit, at: Points) -> None:
-    largest = checked.flows["amount"].abs().max()
+    flows = totals(checked)
+    largest = flows["amount"].abs().max() or 1
     for number, (tier, colour) in enumerate(colours(checked.problem).items()):
-        rows = checked.flows[checked.flows["to_tier"] == tier]
+        rows = flows[flows["to_tier"] == tier]
         lines = []
         for start, end in zip(rows["from"], rows["to"], strict=True):
             a, b = complex(*at[start]), complex(*at[end])

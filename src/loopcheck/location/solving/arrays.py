@@ -1,173 +1,163 @@
-"""A problem as flat arrays: one entry for each site, one for each link, and one column for each flow.
+"""A problem as flat arrays: one entry for each place, each site and each link.
 
-Tracing the material of each *region* of sources separately through the upper tiers changes no plan, but it
-makes the linear relaxation much tighter: a site that is 30% open may take only 30% of each region.
+A *layer* is one product in one scenario. Flows of different layers meet only in the sites that they share.
+Splitting the layers by *region* of sources changes no plan, but it makes the linear relaxation much tighter:
+a site that is 30% open may take only 30% of each region.
 """
 
 from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
-import scipy.sparse as sp
 from numpy.typing import NDArray
 from scipy.cluster.vq import kmeans2
 
-from loopcheck.location.stating.parts import SOURCE, Array
+from loopcheck.location.stating.parts import SOURCE, Route, Scenario, scaled
 from loopcheck.location.stating.problem import Problem
+from loopcheck.location.stating.shares import duties, reach
+from loopcheck.location.stating.values import Array
 
 Index = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
+class Layers:
+    """The layers, scenario after scenario. The tables have a column for each."""
+
+    names: list[tuple[Scenario, str]]
+    scenario: Index
+    probability: Array
+    supply: Array  # of each source
+    most: Array  # the greatest share of a unit of supply that can reach each tier
+    least: Array
+
+    def totals(self, amounts: Array) -> Array:
+        """Sum a table's columns over the products of each scenario."""
+        return amounts.reshape(len(amounts), self.scenario[-1] + 1, -1).sum(axis=2)
+
+
+@dataclass(frozen=True, eq=False)
 class Sites:
-    """All the sites, tier after tier. `room` is the most that one can ever receive."""
+    """All the sites, tier after tier. Tables have a column for each scenario; `takes`, for each layer."""
 
     tier: Index
-    room: Array
+    place: Index
     fixed: Array
+    price: Array  # of handling one unit
     nuisance: Array
+    room: Array  # the most that it can ever receive
+    least: Array
+    takes: Mask
     low: Array
     high: Array
 
 
 @dataclass(frozen=True, eq=False)
-class Links:
-    """All the usable links. A *duty* is what one sender must send along one route."""
+class Places:
+    """All the places, tier after tier."""
 
+    tier: Index
+    first: Index  # its first site, whose unit cost is in the links' prices
+    room: Array  # in each layer
+    needed: Mask
+
+
+@dataclass(frozen=True, eq=False)
+class Duty:
+    """What each member of a tier must send on by some routes. `rows` numbers these by layer and sender."""
+
+    routes: tuple[Route, ...]
+    share: Array  # in each layer
+    tails: Index | None  # the sending places, or None for the sources
+    rows: Index
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """All the usable links of all layers."""
+
+    row: Index
     route: Index
+    layer: Index
     sender: Index  # counted within its tier
-    duty: Index
-    tail: Index  # the sending site, or -1 for a source
+    tail: Index  # the sending place, or -1 for a source
     head: Index
     size: Array  # the most that the link can carry
     price: Array  # of one unit, moved and handled
     single: Mask
+    whole: Mask  # it carries all of its size or nothing
 
 
 @dataclass(frozen=True, eq=False)
 class SitingArrays:
-    """The arrays of the model. Column c carries ``size[c] * v[c]`` along ``link[c]``, with 0 <= v <= 1."""
+    """The arrays of the model.
+
+    A *switch* is a choice of 0 or 1. Each place has one; so has each site of a place with several.
+    """
 
     problem: Problem
+    layers: Layers
     sites: Sites
+    places: Places
+    duties: list[Duty]
     links: Links
-    link: Index
-    size: Array
-    row: Index  # the balance row that each column draws on
-    balance: sp.csc_array  # balance @ v == due
-    due: Array
-    owner: Index  # the source of each balance row, or -1
-    ties: sp.csr_array  # ties @ v <= open[tied]: never needed, but they tighten the relaxation
-    tied: Index
-    unit: float  # the money that counts as 1 in the objective
+    tilt: float
+
+    @cached_property
+    def rivals(self) -> Index:
+        """The sites that share their place with another."""
+        return np.flatnonzero(np.bincount(self.sites.place)[self.sites.place] > 1)
+
+    @cached_property
+    def switch(self) -> Index:
+        """The switch of each site."""
+        switch = self.sites.place.copy()
+        switch[self.rivals] = len(self.places.tier) + np.arange(len(self.rivals))
+        return switch
+
+    @cached_property
+    def place(self) -> Index:
+        """The place of each switch."""
+        return np.concatenate([np.arange(len(self.places.tier)), self.sites.place[self.rivals]])
+
+    def limits(self) -> tuple[Array, Array]:
+        """Return the least and the greatest value of each switch."""
+        low, high = self.switches(self.sites.low), self.switches(self.sites.high)
+        low[np.flatnonzero(self.places.needed)] = 1
+        return np.minimum(low, 1), np.minimum(high, 1)
+
+    def switches(self, sites: Array) -> Array:
+        """Return a value for each switch from one for each site: a place has the sum of its sites'."""
+        return np.concatenate([np.bincount(self.sites.place, sites), sites[self.rivals]])
 
     def usable(self, high: Array) -> Mask:
-        """Return the columns whose ends may both be open."""
+        """Return the links whose ends may both be open."""
         ends = np.append(high, 1) > 0
-        return (ends[self.links.head] & ends[self.links.tail])[self.link]
-
-    def amounts(self, v: Array) -> Array:
-        """Return the amount on each link."""
-        return np.bincount(self.link, self.size * v, len(self.links.head)).astype(float)
+        return ends[self.links.head] & ends[self.links.tail]
 
 
-def flatten(problem: Problem, regions: int = 1) -> SitingArrays:
-    """Return the network, with the sources grouped into at most `regions` regions."""
-    sites = _sites(problem)
-    links = _links(problem, sites)
-    region = _regions(problem, regions)
-    part = np.bincount(region, problem.supply) / (problem.supply.sum() or 1)
-    count, volumes = len(part), problem.volumes
-    first, upper = np.flatnonzero(links.tail < 0), np.flatnonzero(links.tail >= 0)
-    link = np.concatenate([first, np.repeat(upper, count)])
-    of = np.concatenate([region[links.sender[first]], np.tile(np.arange(count), len(upper))])
-    carried = np.array([route.share * volumes[route.from_tier] for route in problem.routes])
-    size = np.minimum(links.size[link], carried[links.route[link]] * part[of])
-    row = links.duty[link] * count + of
-    columns, head = np.arange(len(link)), links.head[link]
-    inflow = sp.csr_array((size, (head * count + of, columns)), shape=(len(sites.room) * count, len(link)))
-
-    blocks, dues, owners = [], [], []
-    for route in problem.routes:
-        senders = len(problem.members(route.from_tier))
-        due, owner = np.zeros((senders, count)), np.full((senders, count), -1)
-        if route.from_tier == SOURCE:
-            due[np.arange(senders), region] = route.share * problem.supply
-            owner[np.arange(senders), region] = np.arange(senders)
-            blocks.append(sp.csr_array((senders * count, len(link))))
-        else:
-            start = offsets(problem)[route.from_tier] * count
-            blocks.append(route.share * inflow[start : start + senders * count])
-        dues.append(due.ravel())
-        owners.append(owner.ravel())
-    due, owner = np.concatenate(dues), np.concatenate(owners)
-    balance = sp.csr_array((size, (row, columns)), shape=(len(due), len(link))) - sp.vstack(blocks)
-    scale = np.maximum(due, abs(balance).max(axis=1).toarray().ravel() if len(link) else 0)
-    live = np.flatnonzero(scale > 0)
-    balance = (sp.diags_array(1 / scale[live]) @ sp.csr_array(balance)[live]).tocsc()
-
-    ties = sp.csr_array((size / links.size[link], (link, columns)), shape=(len(links.head), len(link)))
-    tied = links.head
-    if count > 1:
-        served = np.unique(links.head[upper])
-        bundles = (served[:, None] * count + np.arange(count)).ravel()
-        volume = np.array([volumes[tier.name] for tier in problem.tiers])[sites.tier[served]]
-        regional = sp.diags_array(1 / np.outer(volume, part).ravel()) @ inflow[bundles]
-        ties, tied = sp.vstack([ties, regional], format="csr"), np.concatenate([tied, bundles // count])
-    due, unit = due[live] / scale[live], _unit(sites, links)
-    return SitingArrays(problem, sites, links, link, size, row, balance, due, owner[live], ties, tied, unit)
+def flatten(problem: Problem, regions: int = 1, tilt: float = 0.0) -> SitingArrays:
+    """Return the arrays, with the sources in at most `regions` regions. A `tilt` is a price on nuisance."""
+    layers = _layers(problem, _regions(problem, regions))
+    sites = _sites(problem, layers, tilt)
+    first = np.unique(sites.place, return_index=True)[1]
+    room = np.zeros((len(first), len(layers.names)))
+    volume = (layers.most * layers.supply.sum(axis=0))[sites.tier]
+    np.maximum.at(room, sites.place, np.minimum(sites.room[:, layers.scenario], volume) * sites.takes)
+    needed = np.array([name in tier.needed for tier in problem.tiers for name in tier.places])
+    places = Places(sites.tier[first], first, room, needed)
+    owed = _duties(problem, layers, places)
+    links = _links(problem, layers, sites, places, owed)
+    return SitingArrays(problem, layers, sites, places, owed, links, tilt)
 
 
-def offsets(problem: Problem) -> dict[str, int]:
-    """Return the number of each tier's first site."""
-    starts = np.cumsum([0, *(len(tier.sites) for tier in problem.tiers)])
-    return {tier.name: int(start) for tier, start in zip(problem.tiers, starts, strict=False)}
-
-
-def _sites(problem: Problem) -> Sites:
-    volumes = problem.volumes
-    parts = [
-        (
-            np.full(len(tier.sites), number),
-            np.minimum(tier.capacity, volumes[tier.name]) * ~tier.forced("shut"),
-            problem.weights[0] * tier.weight * tier.fixed_cost,
-            tier.nuisance,
-            tier.forced("open").astype(float),
-            1.0 - tier.forced("shut"),
-        )
-        for number, tier in enumerate(problem.tiers)
-    ]
-    return Sites(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _links(problem: Problem, sites: Sites) -> Links:
-    starts, duties, parts = offsets(problem), 0, []
-    _, operating, transport = problem.weights
-    for number, route in enumerate(problem.routes):
-        i, j = np.nonzero(~np.isnan(route.distance))
-        to, head = problem.tier(route.to_tier), starts[route.to_tier] + j
-        from_source = route.from_tier == SOURCE
-        tail = np.full(len(i), -1) if from_source else starts[route.from_tier] + i
-        sent = route.share * (problem.supply[i] if from_source else sites.room[tail])
-        size = np.minimum(sent, sites.room[head])
-        price = transport * route.rate * route.distance[i, j] + operating * (to.weight * to.unit_cost)[j]
-        keep = size >= sent * (1 - 1e-9) if route.single and from_source else np.ones(len(i), dtype=bool)
-        columns = (
-            np.full(len(i), number),
-            i,
-            duties + i,
-            tail,
-            head,
-            size,
-            price,
-            np.full(len(i), route.single),
-        )
-        parts.append([column[keep & (size > 0)] for column in columns])
-        duties += len(route.distance)
-    return Links(*map(np.concatenate, zip(*parts, strict=True)))
+def members(problem: Problem, places: Places, tier: str) -> Index:
+    """Return the numbers of a tier's places."""
+    return np.flatnonzero(places.tier == problem.tiers.index(problem.tier(tier)))
 
 
 def _regions(problem: Problem, count: int) -> Index:
@@ -184,13 +174,74 @@ def _regions(problem: Problem, count: int) -> Index:
     return region
 
 
-def _unit(sites: Sites, links: Links) -> float:
-    """Return a unit of money in which plans cost about 10,000, where the solver's tolerances suit."""
-    costs = np.abs(links.price * links.size)
-    cheapest = np.full(links.duty.max(initial=-1) + 1, np.inf)
-    np.minimum.at(cheapest, links.duty, costs)
-    rough = cheapest[np.isfinite(cheapest)].sum() + sum(
-        sites.fixed[sites.tier == t].min() for t in set(sites.tier)
+def _layers(problem: Problem, region: Index) -> Layers:
+    products, futures, count = problem.products, problem.futures, region.max() + 1
+    most, least = (
+        np.array([[reach(problem.routes, p, t.name, pick) for p in products] for t in problem.tiers])
+        for pick in (max, min)
     )
-    every = np.concatenate([costs, sites.fixed])
-    return float(rough or (every[every > 0].min() if every.any() else 1e4)) / 1e4
+    scenario, product, own = np.indices((len(futures), len(products), count)).reshape(3, -1)
+    names = [(futures[s], list(products)[p]) for s, p in zip(scenario, product, strict=True)]
+    supply = np.column_stack([products[name] * future.supply_factor for future, name in names])
+    chance = np.array([future.probability for future, _ in names])
+    return Layers(
+        names, scenario, chance, supply * (region[:, None] == own), most[:, product], least[:, product]
+    )
+
+
+def _sites(problem: Problem, layers: Layers, tilt: float) -> Sites:
+    futures, parts, start = problem.futures, [], 0
+    fixed = problem.weights[0] * sum(each.probability * each.fixed_factor for each in futures)
+    operating = problem.weights[1] * np.array([each.operating_factor for each in futures])
+    for number, tier in enumerate(problem.tiers):
+        takes = np.column_stack([tier.takes(product) for _, product in layers.names])
+        volume = layers.totals(takes * layers.most[number] * layers.supply.sum(axis=0))
+        capacity = np.column_stack([scaled(tier.capacity, each.capacity_factor) for each in futures])
+        forced = tier.forced("open")
+        allowed = ~tier.forced("shut") & (forced | ~np.isin(tier.place, tier.place[forced]))
+        price = np.outer(tier.weight * tier.unit_cost, operating) + tilt * tier.nuisance[:, None]
+        costs = fixed * tier.weight * tier.fixed_cost, price, tier.nuisance
+        holds = np.minimum(capacity, volume) * allowed[:, None], tier.min_throughput, takes
+        parts.append(
+            (np.full(len(forced), number), start + tier.place, *costs, *holds, 1.0 * forced, 1.0 * allowed)
+        )
+        start += len(tier.places)
+    return Sites(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _duties(problem: Problem, layers: Layers, places: Places) -> list[Duty]:
+    """Return the duties, with those of a tier after all that send to it."""
+    shares: dict[tuple[Route, ...], Array] = {}
+    for layer, (_, product) in enumerate(layers.names):
+        for share, routes in duties(problem.routes, product):
+            shares.setdefault(routes, np.zeros(len(layers.names)))[layer] = share
+    found, start = [], 0
+    for routes in sorted(shares, key=lambda routes: problem.routes.index(routes[0])):
+        tier, count = routes[0].from_tier, len(layers.names) * len(routes[0].distance)
+        rows = np.arange(start, start := start + count).reshape(len(layers.names), -1)
+        found.append(
+            Duty(routes, shares[routes], None if tier == SOURCE else members(problem, places, tier), rows)
+        )
+    return found
+
+
+def _links(problem: Problem, layers: Layers, sites: Sites, places: Places, owed: list[Duty]) -> Links:
+    parts = [[np.zeros(0, kind) for kind in (*[np.intp] * 6, float, float, bool, bool)]]
+    transport = problem.weights[2] * np.array([future.transport_factor for future, _ in layers.names])
+    for duty in owed:
+        held = duty.share * (layers.supply if duty.tails is None else places.room[duty.tails])
+        whole = duty.tails is None and all(route.single for route in duty.routes)
+        for route in duty.routes:
+            heads = members(problem, places, route.to_tier)
+            layer, i, j = np.nonzero(route.linked & (held.T > 0)[:, :, None])
+            head, sent = heads[j], held[i, layer]
+            size = np.minimum(sent, places.room[head, layer])
+            price = transport[layer] * route.rate * route.distance[i, j]
+            price += sites.price[places.first[head], layers.scenario[layer]]
+            tail = -1 if duty.tails is None else duty.tails[i]
+            ends = duty.rows[layer, i], problem.routes.index(route), layer, i, tail, head
+            keep = size >= sent * (1 - 1e-9) if whole else size > 0
+            parts.append(
+                [each[keep] for each in np.broadcast_arrays(*ends, size, price, route.single, whole)]
+            )
+    return Links(*map(np.concatenate, zip(*parts, strict=True)))

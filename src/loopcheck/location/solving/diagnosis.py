@@ -1,74 +1,21 @@
-"""Why a problem has no plan: which tier, source, count or cap is short, and by how much."""
+"""Why a problem has no plan, where it takes a solver to tell: the conditions are added a kind at a time."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import replace
 
-import cvxpy as cp
 import numpy as np
 import scipy.sparse as sp
 
 from loopcheck.location.checking.plan import Shortfall
-from loopcheck.location.solving.arrays import SitingArrays, flatten
-from loopcheck.location.solving.model import Clock, fewest, flow_variables, run, site_rules
-from loopcheck.location.solving.search import Search
-from loopcheck.location.stating.parts import SOURCE, Route, Tier
+from loopcheck.location.solving.arrays import Index, flatten
+from loopcheck.location.solving.highs import Clock, run
+from loopcheck.location.solving.model import SitingProgram
+from loopcheck.location.solving.search import searched
+from loopcheck.location.solving.shortfalls import figure, short, stated
+from loopcheck.location.stating.parts import SOURCE
 from loopcheck.location.stating.problem import Problem
-
-
-def _n(amount: float) -> str:
-    return f"{amount:,.2f}".removesuffix(".00") if abs(amount) >= 1 else f"{amount:.3g}"
-
-
-def _short(kind: str, where: str, amount: float, cause: str, remedy: str = "") -> Shortfall:
-    return Shortfall(kind, where, float(amount), f"{cause}: {_n(amount)} short.{remedy}")
-
-
-def obvious_shortfalls(net: SitingArrays) -> list[Shortfall]:
-    """Return the shortfalls that arithmetic alone shows."""
-    problem = net.problem
-    found = [each for tier in problem.tiers for each in _tier_shortfalls(tier, problem.volumes[tier.name])]
-    short = {each.where for each in found}
-    routes = [route for route in problem.routes if route.from_tier == SOURCE and route.to_tier not in short]
-    return found + [each for route in routes for each in _source_shortfalls(problem, route)]
-
-
-def _tier_shortfalls(tier: Tier, volume: float) -> Iterator[Shortfall]:
-    name, forced, allowed = tier.name, tier.forced("open"), ~tier.forced("shut")
-    if (short := tier.least - int(allowed.sum())) > 0:
-        cause = f"Tier '{name}' must open {tier.least} sites, but only {allowed.sum()} may open"
-        yield _short("count", name, short, cause)
-    capacity, must_take = float(tier.capacity[allowed].sum()), f"Tier '{name}' must take {_n(volume)}"
-    if volume > capacity * (1 + 1e-9):
-        sites = "its sites" if allowed.all() else "the sites not forced shut"
-        yield _short("tier", name, volume - capacity, f"{must_take}, but {sites} hold {_n(capacity)}")
-    elif tier.most is not None and (must := max(tier.least, int(forced.sum()))) > tier.most:
-        cause = f"Tier '{name}' must open {must} sites, but its greatest count is {tier.most}"
-        yield _short("count", name, must - tier.most, cause)
-    elif tier.most is not None:
-        free, held = np.sort(tier.capacity[allowed & ~forced])[::-1], float(tier.capacity[forced].sum())
-        capacity = held + float(free[: tier.most - forced.sum()].sum())
-        if volume > capacity * (1 + 1e-9):
-            cause = f"{must_take}, but with a greatest count of {tier.most} it holds {_n(capacity)}"
-            need = forced.sum() + fewest(free, volume - held)
-            yield _short("tier", name, volume - capacity, cause, f" It needs a count of {need}.")
-
-
-def _source_shortfalls(problem: Problem, route: Route) -> Iterator[Shortfall]:
-    tier, due = problem.tier(route.to_tier), route.share * problem.supply
-    linked = ~np.isnan(route.distance) & ~tier.forced("shut")
-    capacities = np.where(linked, tier.capacity, 0)
-    reach = capacities.max(axis=1) if route.single else capacities.sum(axis=1)
-    for i in np.flatnonzero(due > reach * (1 + 1e-9)):
-        name, short = problem.sources[i], float(due[i] - reach[i])
-        if not linked[i].any():
-            why = f"it has no link to a {tier.name} site that may open"
-        elif route.single:
-            why = f"it may use one {tier.name} site, and the largest in reach holds {_n(reach[i])}"
-        else:
-            why = f"the {tier.name} sites in its reach hold {_n(reach[i])}"
-        yield _short("source", name, short, f"Source '{name}' must send {_n(due[i])}, but {why}")
+from loopcheck.location.stating.values import Array
 
 
 def measuring(problem: Problem, count: str | None = None) -> Problem:
@@ -78,86 +25,130 @@ def measuring(problem: Problem, count: str | None = None) -> Problem:
         for t in problem.tiers
     )
     routes = tuple(replace(route, rate=0) for route in problem.routes)
-    return replace(problem, tiers=tiers, routes=routes, weights=(1, 1, 1), max_nuisance=None)
+    scenarios = tuple(replace(each, fixed_factor=1, operating_factor=1) for each in problem.scenarios)
+    return replace(
+        problem, tiers=tiers, routes=routes, scenarios=scenarios, weights=(1, 1, 1), max_nuisance=None
+    )
 
 
 def explain(problem: Problem, clock: Clock) -> list[Shortfall]:
-    """Return the cause of a proven infeasibility, by adding the conditions back one kind at a time."""
+    """Return the cause of a proven infeasibility."""
     uncapped = replace(problem, max_nuisance=None)
     uncounted = replace(uncapped, tiers=tuple(replace(tier, most=None) for tier in problem.tiers))
     split = replace(uncounted, routes=tuple(replace(route, single=False) for route in problem.routes))
-    if found := _uncollected(split, clock, "with every site open"):
+    shut = any(tier.forced("shut").any() for tier in problem.tiers)
+    if found := _uncollected(split, clock, "with every site open" + " that is not forced shut" * shut):
         return found
-    if problem.max_nuisance is not None and (least := _least(measuring(problem), clock))[0] < np.inf:
-        short = least[0] - problem.max_nuisance
-        cap = f"The nuisance cap is {_n(problem.max_nuisance)}, but no plan has less than {_n(least[0])}"
-        message = f"{cap}: {'' if least[1] else 'at least '}{_n(short)} short."
-        return [Shortfall("nuisance", "all sites", short, message)] if short > 0 else []
+    if problem.max_nuisance is not None and (least := _least(measuring(problem), clock)) < np.inf:
+        lack = least - problem.max_nuisance
+        cap = f"The nuisance cap is {figure(problem.max_nuisance)}, but no plan has less than {figure(least)}"
+        message = f"{cap}: {'' if clock.left else 'at least '}{figure(lack)} short."
+        return [Shortfall("nuisance", "all sites", lack, message)] if lack > 0 else []
     if any(r.single for r in problem.routes) and (
         found := _uncollected(uncounted, clock, "with single sourcing")
     ):
         return found
     for tier in (tier for tier in problem.tiers if tier.most is not None):
-        need = np.ceil(
-            _least(measuring(uncapped.with_tier(tier.name, most=None), tier.name), clock)[0] - 1e-6
-        )
+        need = np.ceil(_least(measuring(uncapped.with_tier(tier.name, most=None), tier.name), clock) - 1e-6)
         if tier.most is not None and tier.most < need < np.inf:
             cause = f"Tier '{tier.name}' needs at least {need:g} sites, but its greatest count is {tier.most}"
-            return [_short("count", tier.name, need - tier.most, cause)]
-    return _uncollected(uncapped, clock, "with the greatest counts of the tiers")
+            return [short("count", tier.name, need - tier.most, cause)]
+    return _uncollected(uncapped, clock, "with the greatest counts of the tiers") or _unfilled(
+        uncapped, clock
+    )
 
 
-def _least(problem: Problem, clock: Clock) -> tuple[float, bool]:
-    """Return a lower bound on the cost, and whether a plan reaches it."""
-    search = Search(flatten(problem), 1e-7, clock)
-    search.run()
-    return float(search.bound * search.net.unit), bool(clock.left)
+def _least(problem: Problem, clock: Clock) -> float:
+    """Return a lower bound on the cost. If time is left, a plan reaches it."""
+    model = SitingProgram(flatten(problem))
+    return float(searched(model, 1e-7, clock).bound * model.unit)
+
+
+def _excused(
+    model: SitingProgram, drop: Index, slack: sp.sparray, amounts: Array, clock: Clock
+) -> tuple[Array, Array, float]:
+    """Without the rows `drop`, excuse the least of `amounts`. Return a plan, that part, and a bound."""
+    program, mean = model.program.with_slack(slack, amounts / amounts.mean()), amounts.mean()
+    rows = np.setdiff1d(
+        np.arange(len(program.top)), np.concatenate([drop, model.rows("enough", "room", "layer", "tie")])
+    )
+    found, bound = run(program.part(rows, np.arange(len(program.cost))), clock, mip_rel_gap=1e-6)
+    if found is None or not bound > 1e-9:
+        return model.size, 0 * amounts, 0.0
+    shares = found[len(model.size) :]
+    return found[: len(model.size)] * model.size, np.where(shares > 1e-9, shares * amounts, 0), bound * mean
 
 
 def _uncollected(problem: Problem, clock: Clock, when: str) -> list[Shortfall]:
     """Collect as much as possible, and return what is left at the sources."""
-    net = flatten(problem)
-    columns, rows = np.arange(len(net.link)), np.flatnonzero(net.owner >= 0)
-    if not len(columns):
+    model = SitingProgram(net := flatten(problem))
+    supply = net.layers.supply.T.ravel()
+    if not supply.any():
         return []
-    v, rules = flow_variables(net, columns)
-    counted = any(tier.most is not None for tier in problem.tiers)
-    y = cp.Variable(len(net.sites.low), integer=counted, bounds=[net.sites.low, net.sites.high])
-    left = cp.Variable(len(problem.sources), bounds=[0, 1])
-    excused = sp.csr_array((net.due[rows], (rows, net.owner[rows])), shape=(len(net.due), left.size))
-    rules += [net.balance @ v + excused @ left == net.due, *site_rules(net, columns, v, y)]
-    model = cp.Problem(cp.Minimize(problem.supply / problem.supply.mean() @ left), rules)
-    found, bound = run(model, clock, mip_rel_gap=1e-6)
-    if not found or not bound > 1e-9:
+    rows = np.concatenate([duty.rows.ravel() for duty in net.duties if duty.tails is None])
+    owners, top = np.arange(len(rows)) % len(supply), model.program.top
+    slack = sp.csr_array((top[rows], (rows, owners)), shape=(len(top), len(supply)))
+    columns, left, total = _excused(model, model.rows("least_throughput"), slack, supply, clock)
+    if not total:
         return []
-    amounts = np.asarray(left.value) * problem.supply
-    inflow = np.bincount(net.links.head, net.amounts(np.asarray(v.value)), y.size)
-    sites = problem.to_frame()
-    full = sites[(inflow >= sites["capacity"] * (1 - 1e-6)) & (inflow > 0)]
-    stuck = [i for i in np.argsort(-amounts, kind="stable") if amounts[i] > 1e-9 * problem.supply[i]]
-    total = bound * problem.supply.mean()
-    message = f"At least {_n(total)} of the supply cannot be collected {when}."
-    message += _listed(" Full sites", [f"{t} {s}" for t, s in zip(full["tier"], full["name"], strict=True)])
-    message += _listed(" Sites with no link onward", _dead_ends(problem))
-    return [Shortfall("source", "all sources", float(total), message)] + [
-        Shortfall(
-            "source",
-            problem.sources[i],
-            float(amounts[i]),
-            f"One best attempt leaves {_n(amounts[i])} at '{problem.sources[i]}'.",
+    loads = (model.load @ columns).reshape(net.sites.room.shape)
+    labels = [f"{tier.name} {tier.label(at)}" for tier in problem.tiers for at in range(len(tier.sites))]
+    capacity = np.outer(
+        problem.to_frame()["capacity"], [each.capacity_factor or 1 for each in problem.futures]
+    )
+    full = np.flatnonzero(((loads >= capacity * (1 - 1e-6)) & (loads > 0)).any(axis=1))
+    summed = ", summed over the scenarios," * (len(problem.scenarios) > 1)
+    message = f"At least {figure(total)} of the supply{summed} cannot be collected {when}."
+    message += _listed(" Full sites", [labels[at] for at in full])
+    message += _listed(" Sites with no link onward", _dead_ends(model))
+    found = [Shortfall("source", "all sources", float(total), message)]
+    for at in np.argsort(-left, kind="stable")[: np.count_nonzero(left)]:
+        layer, name = net.layers.names[at // len(problem.sources)], problem.sources[at % len(problem.sources)]
+        message = f"One best attempt leaves {stated(left[at], *layer)} at '{name}'."
+        found.append(Shortfall("source", name, float(left[at]), message))
+    return found
+
+
+def _unfilled(problem: Problem, clock: Clock) -> list[Shortfall]:
+    """Collect everything, and return by how much the open sites must miss their least throughput."""
+    model = SitingProgram(net := flatten(problem))
+    rows, sites = model.rows("least_throughput"), np.flatnonzero(net.sites.least > 0)
+    if not len(rows):
+        return []
+    site = np.repeat(sites, model.scenarios)
+    shape = len(model.program.top), len(rows)
+    slack = sp.csr_array((-model.program.matrix[rows, net.switch[site]], (rows, np.arange(len(rows)))), shape)
+    _, lack, total = _excused(model, rows[:0], slack, net.sites.least[site], clock)
+    if not total:
+        return []
+    labels = [f"{tier.name} {tier.label(at)}" for tier in problem.tiers for at in range(len(tier.sites))]
+    summed = ", summed over the scenarios" * (len(problem.scenarios) > 1)
+    found = [
+        short(
+            "throughput",
+            "all sites",
+            total,
+            f"The sites needed cannot all get their min_throughput{summed}",
         )
-        for i in stuck
     ]
+    for at in np.flatnonzero(lack):
+        gets = stated(net.sites.least[site[at]] - lack[at], problem.futures[at % model.scenarios])
+        needs = figure(net.sites.least[site[at]])
+        cause = f"In one best attempt {labels[site[at]]} needs {needs} and gets {gets}"
+        found.append(short("throughput", labels[site[at]], lack[at], cause))
+    return found
 
 
-def _dead_ends(problem: Problem) -> list[str]:
-    return [
-        f"{route.from_tier} {name} (to {route.to_tier})"
-        for route in problem.routes
-        if route.from_tier != SOURCE and route.share
-        for name, row in zip(problem.members(route.from_tier), route.distance, strict=True)
-        if (np.isnan(row) | problem.tier(route.to_tier).forced("shut")).all()
-    ]
+def _dead_ends(model: SitingProgram) -> list[str]:
+    net, found = model.net, []
+    for duty in (each for each in net.duties if each.routes[0].from_tier != SOURCE):
+        tier, onward = duty.routes[0].from_tier, " or ".join(route.to_tier for route in duty.routes)
+        stuck = (net.places.room[duty.tails] * duty.share > 0) & ~np.isin(duty.rows, net.links.row).T
+        found += [
+            f"{tier} {net.problem.members(tier)[at]} (to {onward})"
+            for at in np.flatnonzero(stuck.any(axis=1))
+        ]
+    return found
 
 
 def _listed(title: str, names: list[str]) -> str:

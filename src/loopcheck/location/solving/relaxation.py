@@ -1,25 +1,23 @@
 """The linear relaxation of the model, kept alive in HiGHS so that each new solve starts from the last.
 
-CVXPY compiles the whole model once. HiGHS is given only the cheapest links and none of the ties; a link is
-added when its reduced cost is negative, and a tie when it is broken. Bounds are computed from the duals over
-*all* links, so they are true whatever has been left out.
+HiGHS is given only the cheapest links and none of the ties; a link is added when its reduced cost is
+negative, and a tie when it is broken. Bounds are computed from the duals over *all* links, so they are true
+whatever has been left out.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-import cvxpy as cp
 import highspy
 import numpy as np
-import scipy.sparse as sp
 
-from loopcheck.location.solving.arrays import Index, Mask, SitingArrays
-from loopcheck.location.solving.model import Clock, state
-from loopcheck.location.stating.parts import Array
+from loopcheck.location.solving.arrays import Index, Mask
+from loopcheck.location.solving.highs import INFEASIBLE, Clock, Status
+from loopcheck.location.solving.model import SitingProgram
+from loopcheck.location.stating.values import Array
 
 NEAREST = 5
-Status = highspy.HighsModelStatus
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,63 +26,67 @@ class Relaxed:
 
     bound: float
     open: Array | None = None
-    flows: Array | None = None
-    reduced: Array | None = None  # of the sites
+    columns: Array | None = None
+    reduced: Array | None = None  # of the switches
     basis: highspy.HighsBasis | None = None
 
 
 class Relaxation:
-    """Solves the relaxation again and again, under changing limits on the sites."""
+    """Solves the relaxation again and again, under changing limits on the switches.
 
-    def __init__(self, net: SitingArrays) -> None:
-        self.net, self.count = net, len(net.sites.room)
-        z = cp.Variable(self.count + len(net.link))
-        model = state(
-            net, np.arange(len(net.link)), z[self.count :], z[: self.count], np.arange(len(net.tied))
+    One that is not `tied` stays small. It is exact once the places are decided.
+    """
+
+    def __init__(self, model: SitingProgram, tied: bool = True) -> None:
+        self.model, self.net, self.count, self.tied = model, model.net, len(model.switches), tied
+        whole = model.program
+        empty = (np.diff(whole.matrix.indptr) == 0) & (whole.bottom <= 0) & (whole.top >= 0)
+        core = np.setdiff1d(np.flatnonzero(~empty), model.rows("used", "single", "layer", "tie"))
+        rows = np.concatenate([core, model.rows("layer", "tie")]) if tied else core
+        self.lp, self.core = whole.part(rows, np.arange(len(whole.cost) - len(model.used))), len(core)
+        self.rows, self.columns = np.arange(self.core), np.concatenate([model.switches, model.inflows])
+        self.has_row, self.has_column = (
+            np.arange(len(rows)) < self.core,
+            np.zeros(len(self.lp.cost), dtype=bool),
         )
-        data = model.get_problem_data(cp.HIGHS)[0]
-        self.matrix, self.cost, self.top = sp.csr_array(data["A"]), data["c"], data["b"]
-        self.bottom = np.where(np.arange(len(self.top)) < data["dims"].zero, self.top, -np.inf)
-        self.rows = self.columns = np.zeros(0, dtype=np.intp)
-        self.has_row, self.has_column = np.zeros(len(self.top), dtype=bool), np.zeros(z.size, dtype=bool)
-        self.latest = net.sites.high  # the sites of the last round that ended, perhaps with ties still broken
-        self.highs = highspy.Highs()
-        self.highs.setOptionValue("output_flag", False)
-        self.highs.setOptionValue("presolve", "off")
-        self.highs.setOptionValue("simplex_dual_edge_weight_strategy", 1)  # Devex, which restarts cheaply
-        self._add_rows(np.arange(len(self.top) - len(net.tied)))
-        self.order = np.lexsort((net.links.price[net.link], net.row))
-        self._add_columns(np.concatenate([np.arange(self.count), self._nearest(net.sites.high, NEAREST)]))
+        self.has_column[self.columns] = True
+        self.block = self.lp.matrix[self.rows].tocsc()
+        self.latest = whole.high[
+            : self.count
+        ]  # the switches of the last round, perhaps with ties still broken
+        start = replace(self.lp, whole=np.zeros(len(self.lp.cost), dtype=bool)).part(self.rows, self.columns)
+        self.highs = start.load(presolve="off", simplex_dual_edge_weight_strategy=1)  # Devex restarts cheaply
+        self.order = np.lexsort((self.net.links.price, self.net.links.row))
+        self._add_columns(self._nearest(self.latest, NEAREST))
 
     @property
     def ties(self) -> Mask:
         """Which links' ties have been needed so far."""
-        return self.has_row[len(self.top) - len(self.net.tied) :][: len(self.net.links.head)]
+        return self.has_row[len(self.has_row) - len(self.model.flows) :]
 
     def solve(self, low: Array, high: Array, clock: Clock, cutoff: float = np.inf) -> Relaxed:
-        """Solve with the sites between `low` and `high`, stopping once the bound reaches `cutoff`."""
-        self.highs.changeColsBounds(self.count, np.arange(self.count, dtype=np.int32), low, high)
-        floor = np.concatenate([low, np.zeros(len(self.net.link))])
-        ceiling = np.concatenate([high, self.net.usable(high).astype(float)])
-        bound, reach, stop = -np.inf, NEAREST, cutoff + 1e-6 * abs(cutoff)
+        """Solve with the switches between `low` and `high`, stopping once the bound reaches `cutoff`."""
+        lp, floor, ceiling = self.lp, self.lp.low.copy(), self.lp.high.copy()
+        floor[: self.count], ceiling[: self.count] = low, high
+        ceiling[self.model.flows] = self.net.usable(high)
+        if not self.tied:  # it jumps from plan to plan, so give it their links and take away the others
+            self._add_columns(self._nearest(high, 2))
+        own = self.columns[: self.count if self.tied else None]
+        self.highs.changeColsBounds(len(own), np.arange(len(own), dtype=np.int32), floor[own], ceiling[own])
+        bound, stop = -np.inf, cutoff + 1e-6 * abs(cutoff)
         while clock.left:
             self.highs.setOptionValue("time_limit", self.highs.getRunTime() + clock.left)
             self.highs.setOptionValue("objective_bound", stop)
             self.highs.run()
             status = self.highs.getModelStatus()
-            if status in (Status.kInfeasible, Status.kUnboundedOrInfeasible):
-                if self.has_column[ceiling > 0].all():
+            if status in INFEASIBLE:
+                if not self._widen(floor, ceiling):
                     return Relaxed(np.inf)
-                while not self._add_columns(self._nearest(high, reach)):
-                    reach *= 2
                 continue
             if status not in (Status.kOptimal, Status.kObjectiveBound):
                 break
             solution = self.highs.getSolution()
-            duals = np.array(solution.row_dual)
-            duals = np.where(np.isinf(self.bottom[self.rows]), np.minimum(duals, 0), duals)
-            reduced = self.cost - duals @ self.block
-            here = float(duals @ self.top[self.rows] + np.minimum(reduced * floor, reduced * ceiling).sum())
+            here, reduced = self._priced(np.array(solution.row_dual), lp.cost, floor, ceiling)
             bound = max(bound, here)
             if bound >= cutoff:
                 break
@@ -92,12 +94,11 @@ class Relaxation:
             if status == Status.kObjectiveBound:
                 stop = stop if added else np.inf
                 continue
-            z = np.zeros(len(self.cost))
+            z = np.zeros(len(lp.cost))
             z[self.columns[: len(solution.col_value)]] = solution.col_value
             self.latest = z[: self.count]
-            if not self._add_rows(np.flatnonzero(self.matrix @ z > self.top + 1e-6)) and not added:
-                basis = self.highs.getBasis()
-                return Relaxed(here, self.latest.copy(), z[self.count :], reduced[: self.count], basis)
+            if not self._add_rows(np.flatnonzero(lp.matrix @ z > lp.top + 1e-6)) and not added:
+                return Relaxed(here, self.latest.copy(), z, reduced[: self.count], self.highs.getBasis())
         return Relaxed(bound)
 
     def resume(self, basis: highspy.HighsBasis) -> None:
@@ -107,33 +108,53 @@ class Relaxation:
         basis.row_status = rows + [highspy.HighsBasisStatus.kBasic] * (len(self.rows) - len(rows))
         self.highs.setBasis(basis)
 
+    def _priced(self, duals: Array, cost: Array, floor: Array, ceiling: Array) -> tuple[float, Array]:
+        """Return the bound that any duals give, and the reduced costs."""
+        duals = np.where(np.isinf(self.lp.bottom[self.rows]), np.minimum(duals, 0), duals)
+        reduced = cost - duals @ self.block
+        least = np.minimum(reduced * floor, reduced * ceiling).sum()
+        return float(duals @ self.lp.top[self.rows] + least), reduced
+
+    def _widen(self, floor: Array, ceiling: Array) -> bool:
+        """Add links that may mend an infeasible solve, unless its dual ray proves that none can (Farkas)."""
+        _, exists, ray = self.highs.getDualRay()  # type: ignore[attr-defined]
+        if exists and np.any(ray):
+            excess, reduced = self._priced(ray / np.abs(ray).max(), 0 * floor, floor, ceiling)
+            if excess > 1e-6:
+                return False
+            if self._add_columns(self._best(reduced * ceiling)):
+                return True
+        return self._add_columns(np.flatnonzero(ceiling > 0))
+
     def _first(self, order: Index, each: int) -> Index:
-        """Return the first few columns of each balance row, from columns sorted by that row."""
-        row = self.net.row[order]
+        """Return the columns of each sender's first few links, from links sorted by sender."""
+        row = self.net.links.row[order]
         return self.count + order[np.arange(len(order)) - np.searchsorted(row, row) < each]
 
     def _nearest(self, high: Array, each: int) -> Index:
         return self._first(self.order[self.net.usable(high)[self.order]], each)
 
     def _best(self, reduced: Array) -> Index:
-        wanted = np.flatnonzero(((reduced < -1e-7) & ~self.has_column)[self.count :])
-        return self._first(wanted[np.lexsort((reduced[self.count + wanted], self.net.row[wanted]))], 3)
+        wanted = np.flatnonzero(((reduced < -1e-7) & ~self.has_column)[self.model.flows])
+        return self._first(wanted[np.lexsort((reduced[self.count + wanted], self.net.links.row[wanted]))], 3)
 
     def _add_rows(self, rows: Index) -> bool:
-        rows = rows[~self.has_row[rows]]
+        rows, lp = rows[~self.has_row[rows]], self.lp
         if len(rows):
-            new = self.matrix[rows][:, self.columns]
+            new = lp.matrix[rows][:, self.columns]
             self.highs.addRows(
-                len(rows), self.bottom[rows], self.top[rows], new.nnz, new.indptr, new.indices, new.data
+                len(rows), lp.bottom[rows], lp.top[rows], new.nnz, new.indptr, new.indices, new.data
             )
             self.rows, self.has_row[rows] = np.concatenate([self.rows, rows]), True
-            self.block = self.matrix[self.rows].tocsc()
+            self.block = lp.matrix[self.rows].tocsc()
         return len(rows) > 0
 
     def _add_columns(self, columns: Index) -> bool:
         columns = columns[~self.has_column[columns]]
         if size := len(columns):
             new, limits = self.block[:, columns], (np.zeros(size), np.ones(size))
-            self.highs.addCols(size, self.cost[columns], *limits, new.nnz, new.indptr, new.indices, new.data)
+            self.highs.addCols(
+                size, self.lp.cost[columns], *limits, new.nnz, new.indptr, new.indices, new.data
+            )
             self.columns, self.has_column[columns] = np.concatenate([self.columns, columns]), True
         return size > 0

@@ -8,24 +8,30 @@ import numpy as np
 import pandas as pd
 
 from loopcheck.errors import InputError, SolveError
-from loopcheck.location.checking.auditing import FLOW_COLUMNS, Audit, audit
+from loopcheck.location.checking.auditing import audit
 from loopcheck.location.checking.plan import Plan, Shortfall
-from loopcheck.location.solving.arrays import SitingArrays, flatten, offsets
-from loopcheck.location.solving.diagnosis import explain, obvious_shortfalls
-from loopcheck.location.solving.model import Clock
-from loopcheck.location.solving.search import Search
-from loopcheck.location.stating.parts import SOURCE, Array, numbers
+from loopcheck.location.solving.arrays import flatten
+from loopcheck.location.solving.decoding import decoded
+from loopcheck.location.solving.diagnosis import explain
+from loopcheck.location.solving.highs import Clock
+from loopcheck.location.solving.model import SitingProgram
+from loopcheck.location.solving.search import finish, searched
+from loopcheck.location.solving.shortfalls import obvious_shortfalls
+from loopcheck.location.solving.state import Search
 from loopcheck.location.stating.problem import Problem
+from loopcheck.location.stating.values import numbers
 
 GAP, TIME_LIMIT = 1e-4, 600.0
 FINEST_GAP = 1e-7
+TILT = 1e-4  # the share of the cost that all the nuisance counts for when it only breaks ties
 
 
 def solve(problem: Problem, *, gap: float = GAP, time_limit: float = TIME_LIMIT) -> Plan:
     """Choose the sites and flows of least cost.
 
     The cost is the fixed cost of open sites + unit cost x inflow + rate x distance x flow. Each source and
-    site sends on its shares, only open sites receive, and none takes more than its capacity.
+    site sends on its shares, only open sites receive, and none takes more than its capacity. With
+    scenarios, one set of sites serves them all at the least expected cost.
 
     Parameters
     ----------
@@ -53,15 +59,14 @@ def solve(problem: Problem, *, gap: float = GAP, time_limit: float = TIME_LIMIT)
     net = flatten(problem)
     if shortfalls := obvious_shortfalls(net):
         return _infeasible(problem, shortfalls)
-    search = Search(net, 0.9 * gap, clock)
-    search.run()
+    search = searched(model := SitingProgram(net), 0.9 * gap, clock)
     if search.bound == np.inf:
         return _infeasible(problem, explain(problem, clock))
     plan = _plan(search, gap)
     if plan.status != "optimal" and clock.left:
         # A site that is a millionth open can take a small source. Start again, with no room for that.
-        search = Search(net, 0.9 * gap, clock)
-        search.finish(clock, strict=True, mip_feasibility_tolerance=1e-9)
+        search = Search(model, 0.9 * gap, clock)
+        finish(search, clock, strict=True, mip_feasibility_tolerance=1e-9)
         if search.bound == np.inf:
             return _infeasible(problem, explain(problem, clock))
         plan = again if (again := _plan(search, gap)).found else plan
@@ -69,6 +74,20 @@ def solve(problem: Problem, *, gap: float = GAP, time_limit: float = TIME_LIMIT)
             raise SolveError(
                 "Rounding errors spoil the solver's plan. Look for numbers that differ hugely in size."
             )
+    return _tidied(plan, gap, clock)
+
+
+def _tidied(plan: Plan, gap: float, clock: Clock) -> Plan:
+    """Give a scenario of probability 0, whose flows cost the objective nothing, its cheapest flows."""
+    problem = plan.problem
+    for scenario in (each for each in problem.scenarios if plan.found and not each.probability):
+        alone = replace(problem.alone(scenario), max_nuisance=None).with_sites(
+            plan.require().chosen, only=True
+        )
+        if (own := solve(alone, gap=gap, time_limit=clock.left)).found:
+            others = plan.flows[plan.flows["scenario"] != scenario.name]
+            flows = pd.concat([others, own.flows.assign(scenario=scenario.name)])
+            plan = replace(plan, audit=audit(problem, flows, plan.require().chosen))
     return plan
 
 
@@ -84,41 +103,27 @@ def _infeasible(problem: Problem, shortfalls: list[Shortfall]) -> Plan:
 
 def _plan(search: Search, gap: float) -> Plan:
     problem = search.net.problem
-    bound = float(search.bound * search.net.unit) if np.isfinite(search.bound) else None
-    checked = search.best and _audited(search.net, *search.best)
+    bound = float(search.bound * search.model.unit) if np.isfinite(search.bound) else None
+    checked = None if search.best is None else audit(problem, *decoded(search.model, search.best))
     if not checked or not checked.ok:
         return Plan(
             problem, "time-limit", None, bound, "The time ran out before any plan was found. Allow more."
         )
-    if bound is not None and bound >= checked.objective - 1e-9 * search.net.unit:
+    if bound is not None and bound >= checked.objective - 1e-9 * search.model.unit:
         bound = checked.objective
     plan = Plan(problem, "time-limit", checked, bound)
     return replace(plan, status="optimal") if plan.gap is not None and plan.gap <= gap else plan
 
 
-def _audited(net: SitingArrays, y: Array, amounts: Array) -> Audit:
-    """Clear the solver's noise from the flows, shut idle sites that nothing keeps open, and audit."""
-    problem, links, starts = net.problem, net.links, offsets(net.problem)
-    inflow, rows = np.zeros(len(y)), []
-    for number, route in enumerate(problem.routes):
-        senders, receivers = problem.members(route.from_tier), problem.members(route.to_tier)
-        held = problem.supply if route.from_tier == SOURCE else inflow[starts[route.from_tier] :]
-        usable = np.flatnonzero((links.route == number) & (y[links.head] > 0))
-        for own in np.split(usable, np.flatnonzero(np.diff(links.sender[usable])) + 1) if len(usable) else ():
-            sender, parts = links.sender[own[0]], amounts[own].copy()
-            if route.single or parts.max() <= 0:
-                parts = 1.0 * (own == own[np.lexsort((links.price[own], -parts))[0]])
-            parts[parts < 1e-9 * parts.max()] = 0
-            parts *= route.share * held[sender] / parts.sum()
-            inflow[links.head[own]] += parts
-            for head, amount in zip(links.head[own][parts > 0], parts[parts > 0], strict=True):
-                receiver = receivers[head - starts[route.to_tier]]
-                rows.append((route.from_tier, senders[sender], route.to_tier, receiver, amount))
-    chosen = {}
-    for number, tier in enumerate(problem.tiers):
-        member = net.sites.tier == number
-        on = (inflow[member] > 0) | tier.forced("open")
-        idle = sorted(np.flatnonzero((y[member] > 0) & ~on), key=lambda site: net.sites.fixed[member][site])
-        on[idle[: max(tier.least - on.sum(), 0)]] = True
-        chosen[tier.name] = [site for site, is_on in zip(tier.sites, on, strict=True) if is_on]
-    return audit(problem, pd.DataFrame(rows, columns=FLOW_COLUMNS), chosen)
+def less_nuisance(plan: Plan, time_limit: float) -> Plan:
+    """Look for a plan that is as cheap and causes less nuisance, by putting a very small price on it."""
+    if not plan.nuisance or plan.objective is None:
+        return plan
+    model = SitingProgram(flatten(plan.problem, tilt=TILT * (abs(plan.objective) or 1) / plan.nuisance))
+    if (best := searched(model, FINEST_GAP, Clock.after(time_limit)).best) is None:
+        return plan
+    other = audit(plan.problem, *decoded(model, best))
+    as_cheap = other.objective <= plan.objective + 1e-9 * abs(plan.objective)
+    if not (other.ok and as_cheap and other.nuisance < plan.nuisance * (1 - 1e-6)):
+        return plan
+    return replace(plan, audit=other, bound=None if plan.bound is None else min(plan.bound, other.objective))

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.inputs.tabular.cells import key
 from loopcheck.inputs.tabular.tables import Table
-from loopcheck.location.stating.parts import LARGEST
+from loopcheck.location.stating.values import LARGEST
 
 LIMITS = {"sources": 20_000, "candidate sites": 2_000, "pairs of a sender and a receiver": 500_000}
 
@@ -26,8 +27,13 @@ def check_unique(table: Table, columns: list[str], what: str) -> None:
     seen: dict[tuple[str, ...], int] = {}
     for index, names in enumerate(table.frame[columns].itertuples(index=False, name=None)):
         if seen.setdefault(names, index) != index:
-            cause = f"The {what} '{', '.join(names)}' is also in row {table.place(seen[names]).row}."
-            raise InputError(cause, "Merge the two rows, or rename one.", table.place(index, columns[-1]))
+            name = ", ".join(filter(None, names))
+            cause = f"The {what} '{name}' is also in row {table.place(seen[names]).row}."
+            raise InputError(
+                cause,
+                "Merge the two rows, or rename one.",
+                table.place(index, columns[min(1, len(columns) - 1)]),
+            )
 
 
 def check_numbers(
@@ -47,3 +53,11 @@ def tier_named(table: Table, index: int, column: str, known: Sequence[str]) -> s
         if tier.casefold() == name.casefold():
             return tier
     raise unknown_name("tier", name, known, table.place(index, column))
+
+
+def words(table: Table, column: str, meanings: dict) -> list:
+    """Return what each word of a column means."""
+    for index, word in enumerate(table.frame[column]):
+        if key(word) not in meanings:
+            raise unknown_name(f"value of {column}", word, filter(None, meanings), table.place(index, column))
+    return [meanings[key(word)] for word in table.frame[column]]

@@ -1,4 +1,4 @@
-"""OR-Library's capacitated warehouse files."""
+"""Capacitated warehouse files: OR-Library's ``cap`` layout, and Holmberg's."""
 
 from __future__ import annotations
 
@@ -6,13 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from loopcheck.errors import InputError, Place
+from loopcheck.errors import InputError, Place, unknown_name
 from loopcheck.inputs.documents import read_text
 from loopcheck.location.stating.checks import check_size
-from loopcheck.location.stating.parts import LARGEST, SOURCE, Route, Tier
+from loopcheck.location.stating.parts import SOURCE, Route, Tier
 from loopcheck.location.stating.problem import Problem
+from loopcheck.location.stating.values import LARGEST
 
 LONGEST = 20_000_000
+LAYOUTS = ("cap", "holmberg")
+PADDING = "\0\x1a \t\r\n"  # old files may end in these
 FORMAT = "An OR-Library cap file holds numbers only. For tables, give their folder or workbook."
 
 
@@ -30,13 +33,15 @@ def owns(path: Path, encoding: str) -> bool:
     return len(words) > 4 and "".join(words[:2]).isdigit() and (len(lines[0]) <= 2 or len(lines) == 1)
 
 
-def read_orlib(path: Path, encoding: str) -> Problem:
-    """Read a ``cap`` file as sources C1, C2, ... and one tier, ``warehouse``, of sites W1, W2, ...
+def read_orlib(path: Path, encoding: str, layout: str | None = None) -> Problem:
+    """Read such a file as sources C1, C2, ... and one tier, ``warehouse``, of sites W1, W2, ...
 
     The file gives the cost of a customer's whole demand, so a distance here is that cost for one unit.
     """
-    place, values = Place(path), []
-    for number, line in enumerate(read_text(path, encoding, LONGEST).splitlines(), 1):
+    place, values, breaks = Place(path), [], set()
+    if layout not in (None, *LAYOUTS):
+        raise unknown_name("layout", str(layout), LAYOUTS)
+    for number, line in enumerate(read_text(path, encoding, LONGEST).rstrip(PADDING).splitlines(), 1):
         for word in line.split():
             try:
                 value = float(word)
@@ -48,6 +53,7 @@ def read_orlib(path: Path, encoding: str) -> Problem:
                     f"'{word[:40]}' is not a number from 0 to {LARGEST:g}.", remedy, place.at(line=number)
                 )
             values.append(value)
+        breaks.add(len(values))
     if len(values) < 2 or any(count < 1 or count % 1 for count in values[:2]):
         raise InputError(
             "The file does not start with the counts of warehouses and customers.", FORMAT, place
@@ -58,10 +64,30 @@ def read_orlib(path: Path, encoding: str) -> Problem:
         cause = f"{m} warehouses and {n} customers need {expected:,} numbers, but there are {len(values):,}."
         raise InputError(cause, "See that the file is whole.", place)
     capacity, fixed = np.reshape(values[2 : 2 + 2 * m], (m, 2)).T
-    customers = np.reshape(values[2 + 2 * m :], (n, m + 1))
+    layout, notes = (layout, ()) if layout else _layout(m, n, breaks)
+    body = np.array(values[2 + 2 * m :])
+    customers = body.reshape(n, m + 1) if layout == "cap" else body.reshape(m + 1, n).T
     demand = customers[:, 0]
     distance = customers[:, 1:] / np.where(demand > 0, demand, 1)[:, None]
     names = tuple(f"W{j + 1}" for j in range(m))
     tier = Tier("warehouse", names, fixed, np.zeros(m), capacity, np.zeros(m), np.ones(m), ("",) * m)
     route = Route(SOURCE, tier.name, 1, 1, distance)
-    return Problem(tuple(f"C{i + 1}" for i in range(n)), demand, (tier,), (route,), files=(path,))
+    return Problem(
+        tuple(f"C{i + 1}" for i in range(n)), demand, (tier,), (route,), files=(path,), notes=notes
+    )
+
+
+def _layout(m: int, n: int, breaks: set[int]) -> tuple[str, tuple[str, ...]]:
+    """Tell the layouts apart. Both have as many numbers, but each of a layout's records ends a line."""
+    cap, holmberg = (breaks.issuperset(range(2 + 2 * m + size, max(breaks), size)) for size in (m + 1, n))
+    if n == 1 or (cap and not holmberg):
+        return "cap", ()
+    if holmberg and not cap:
+        return "holmberg", (
+            "The line breaks show Holmberg's layout: all the demands, then a row of costs for each site. "
+            "Such problems are usually posed with --single-source.",
+        )
+    return "cap", (
+        "The line breaks do not show the layout. It was read as a cap file: each demand, then its costs. "
+        "If all the demands come first, give --layout holmberg.",
+    )

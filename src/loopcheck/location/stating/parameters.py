@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from math import inf
 from typing import Any
 
 from loopcheck.errors import InputError, Place
 from loopcheck.inputs.parameters import number, override
-from loopcheck.location.stating.parts import SOURCE, Array, Route, Tier, numbers
+from loopcheck.location.stating.parts import FACTORS, SOURCE, Route, Tier, scaled
+from loopcheck.location.stating.values import Array, numbers
 
-FACTORS = ("fixed_factor", "operating_factor", "transport_factor", "supply_factor", "capacity_factor")
 UNCHANGED = object()
 
 
@@ -22,7 +23,7 @@ def present_values(tiers: Sequence[Tier], routes: Sequence[Route], cap: float | 
         "single_source": singles.pop() if len(singles) == 1 else None,
         **dict.fromkeys(FACTORS, 1.0),
         **{f"{word}_{tier.name}": getattr(tier, word) for tier in tiers for word in ("least", "most")},
-        **{_share_name(route): route.share for route in routes},
+        **{_name(key, route): getattr(route, key) for key in ("share", "max_distance") for route in routes},
     }
 
 
@@ -42,7 +43,7 @@ def changed_parts(
                 tier,
                 fixed_cost=tier.fixed_cost * fixed,
                 unit_cost=tier.unit_cost * operating,
-                capacity=tier.capacity * capacity if capacity else 0.0 * tier.fixed_cost,
+                capacity=scaled(tier.capacity, capacity),
                 least=values.get(f"least_{tier.name}", tier.least),
                 most=values.get(f"most_{tier.name}", tier.most),
             )
@@ -53,6 +54,7 @@ def changed_parts(
                 route,
                 share=_share(routes, route, values),
                 rate=route.rate * transport,
+                max_distance=values.get(_name("max_distance", route), route.max_distance),
                 single=route.single if single is None or route.from_tier != SOURCE else single,
             )
             for route in routes
@@ -60,12 +62,15 @@ def changed_parts(
     }
 
 
-def _share_name(route: Route) -> str:
-    return f"share_{route.from_tier}_{route.to_tier}"
+def _name(key: str, route: Route) -> str:
+    return "_".join(filter(None, (key, route.from_tier, route.to_tier, route.product)))
 
 
 def _value(name: str, value: Any) -> Any:
-    if name.startswith(("max_", "most_", "single_")) and (value is None or value == float("inf")):
+    unlimited = name.startswith(("max_", "most_"))
+    if (value is None and (unlimited or name.startswith(("share_", "single_")))) or (
+        unlimited and value == inf
+    ):
         return None
     if name == "single_source":
         word = str(value).casefold()
@@ -75,12 +80,14 @@ def _value(name: str, value: Any) -> Any:
     return float(numbers(number(value, Place(key=name)), 1, name)[0])
 
 
-def _share(routes: Sequence[Route], route: Route, values: Mapping[str, Any]) -> float:
+def _share(routes: Sequence[Route], route: Route, values: Mapping[str, Any]) -> float | None:
     """Return the share given, or else this route's part of what the given shares leave."""
-    siblings = [r for r in routes if r.from_tier == route.from_tier]
-    others = [r for r in siblings if _share_name(r) not in values]
-    if route not in others or len(others) == len(siblings):
-        return values.get(_share_name(route), route.share)
-    rest = max(sum(r.share - values.get(_share_name(r), 0) for r in siblings), 0)
-    before = sum(r.share for r in others)
-    return rest * (route.share / before if before else 1 / len(others))
+    out = {r: values.get(_name("share", r), r.share) for r in routes if r.from_tier == route.from_tier}
+    siblings = [r for r in out if r.product == route.product]
+    others = [r for r in siblings if _name("share", r) not in values]
+    absorbed = any(out[r] is None or r.share is None for r in out if r.product in ("", route.product))
+    if route not in others or len(others) == len(siblings) or absorbed:
+        return out[route]
+    before = sum(out[r] for r in others)
+    rest = max(before + sum(r.share - out[r] for r in siblings), 0)
+    return rest * (out[route] / before if before else 1 / len(others))

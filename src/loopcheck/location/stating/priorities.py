@@ -2,15 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
 from loopcheck.errors import InputError, unknown_name
 from loopcheck.inputs.tabular.cells import key
-from loopcheck.location.stating.parts import TERMS, numbers
+from loopcheck.inputs.tabular.unread import some
+from loopcheck.location.stating.parts import TERMS
 from loopcheck.location.stating.problem import Problem
+from loopcheck.location.stating.values import numbers
 
 SPELLINGS = {term + ending: term for term in TERMS for ending in ("", "cost", "costs")}
+
+
+def speakers(priorities: Mapping[str, float], terms: Mapping[str, str] | None) -> Mapping[str, str]:
+    """Return the names that speak for a cost term, each with its term."""
+    return {name: name for name in priorities if key(name) in SPELLINGS} if terms is None else terms
+
+
+def left_out(priorities: Mapping[str, float], used: Collection[str]) -> list[str]:
+    """Return a sentence on the priorities that have no effect, if there are any."""
+    idle = {name: value for name, value in priorities.items() if value > 0 and name not in used}
+    if not idle:
+        return []
+    share, names = sum(idle.values()) / sum(priorities.values()), sorted(idle, key=lambda name: -idle[name])
+    hint = " Use --max-nuisance or --frontier for nuisance." * any(key(name) == "nuisance" for name in idle)
+    return [f"{100 * share:.3g}% of the priority was left out, and has no effect: {some(names)}.{hint}"]
 
 
 def weigh_costs(
@@ -30,9 +47,8 @@ def weigh_costs(
         term add up. By default the names are the terms themselves, with or without the word "cost".
     """
     priorities = dict(priorities)
-    terms = {name: name for name in priorities if key(name) in SPELLINGS} if terms is None else terms
     totals: dict[str, float] = {}
-    for name, word in terms.items():
+    for name, word in speakers(priorities, terms).items():
         if name not in priorities:
             raise unknown_name("priority", name, priorities)
         if (term := SPELLINGS.get(key(word))) is None:
@@ -67,7 +83,7 @@ def score_sites(
         The surcharge on a site with priority 0, as a share of its own costs.
     """
     priorities, scored = dict(priorities), problem.tier(tier)
-    for site in scored.sites:
+    for site in scored.places:
         if site not in priorities:
             hint = unknown_name("site", site, priorities).remedy
             raise InputError(f"The {tier} site '{site}' has no priority.", hint)

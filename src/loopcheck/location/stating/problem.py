@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,9 @@ import pandas as pd
 
 from loopcheck.errors import InputError, unknown_name
 from loopcheck.location.stating.parameters import changed_parts
-from loopcheck.location.stating.parts import SOURCE, TERMS, Array, Route, Tier, numbers, tier_order
+from loopcheck.location.stating.parts import FACTORS, SOURCE, TERMS, Route, Scenario, Site, Tier
+from loopcheck.location.stating.shares import reach, tier_order
+from loopcheck.location.stating.values import Array, numbers
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,7 +28,7 @@ class Problem:
     sources : tuple of str
         The places where material arises.
     supply : ndarray
-        The amount at each source.
+        The amount at each source, of all products together.
     tiers : tuple of Tier
         The candidate sites, with each tier after all that send to it.
     routes : tuple of Route
@@ -43,6 +45,10 @@ class Problem:
         The files that were read.
     notes : tuple of str
         What a reader should know about how the input was understood.
+    mix : mapping of str to ndarray
+        Each product's share of each source's supply. Empty if there is one material.
+    scenarios : tuple of Scenario
+        One set of sites must serve them all. Empty if the future is certain.
     """
 
     sources: tuple[str, ...]
@@ -55,6 +61,8 @@ class Problem:
     geographic: bool = False
     files: tuple[Path, ...] = ()
     notes: tuple[str, ...] = ()
+    mix: Mapping[str, Array] = field(default_factory=dict)
+    scenarios: tuple[Scenario, ...] = ()
 
     def __post_init__(self) -> None:
         order = tier_order([tier.name for tier in self.tiers], self.routes)
@@ -68,6 +76,14 @@ class Problem:
         if self.max_nuisance is not None:
             (cap,) = numbers(self.max_nuisance, 1, "max_nuisance", unlimited=True).tolist()
             object.__setattr__(self, "max_nuisance", cap if np.isfinite(cap) else None)
+        mix = {
+            name: numbers(part, len(self.sources), f"The mix of {name}") for name, part in self.mix.items()
+        }
+        object.__setattr__(self, "mix", mix)
+        if mix and not np.allclose(sum(mix.values()), 1):
+            raise InputError("The products' shares of a source's supply must sum to 1.")
+        if abs((total := sum(each.probability for each in self.futures)) - 1) > 1e-6:
+            raise InputError(f"The probabilities sum to {total:g}.", "Make them sum to 1; 1/3 may be typed.")
         for route in routes:
             shape = len(self.members(route.from_tier)), len(self.members(route.to_tier))
             if route.distance.shape != shape:
@@ -84,24 +100,43 @@ class Problem:
                 return tier
         raise unknown_name("tier", name, [tier.name for tier in self.tiers])
 
-    def route(self, from_tier: str, to_tier: str) -> Route:
-        """Return the route between two tiers; the first may be ``"source"``."""
+    def route(self, from_tier: str, to_tier: str, product: str = "") -> Route:
+        """Return the route between two tiers, or that for one product. The first may be ``"source"``."""
         for route in self.routes:
-            if (route.from_tier, route.to_tier) == (from_tier, to_tier):
+            if (route.from_tier, route.to_tier, route.product) == (from_tier, to_tier, product):
                 return route
-        raise unknown_name("route", f"{from_tier} -> {to_tier}", [str(route) for route in self.routes])
+        name = f"{from_tier} -> {to_tier}" + (f" ({product})" if product else "")
+        raise unknown_name("route", name, [str(route) for route in self.routes])
 
     def members(self, tier: str) -> tuple[str, ...]:
-        """Return the names in a tier, or those of the sources for ``"source"``."""
-        return self.sources if tier == SOURCE else self.tier(tier).sites
+        """Return the places of a tier, or the names of the sources for ``"source"``."""
+        return self.sources if tier == SOURCE else self.tier(tier).places
+
+    @property
+    def products(self) -> dict[str, Array]:
+        """Each product's amount at each source. One material is called ``""``."""
+        return {name: self.supply * part for name, part in self.mix.items()} or {"": self.supply}
+
+    @property
+    def futures(self) -> tuple[Scenario, ...]:
+        """The scenarios, or else one called ``""`` that is certain."""
+        return self.scenarios or (Scenario("", 1.0),)
+
+    def alone(self, scenario: Scenario) -> Problem:
+        """Return the problem in which one scenario is certain."""
+        return replace(self, scenarios=()).with_parameters(
+            {name: getattr(scenario, name) for name in FACTORS}
+        )
 
     @property
     def volumes(self) -> dict[str, float]:
-        """The total that each tier receives. The shares fix it, whatever the plan."""
-        volumes = {SOURCE: float(self.supply.sum())} | {tier.name: 0.0 for tier in self.tiers}
-        for route in self.routes:
-            volumes[route.to_tier] += route.share * volumes[route.from_tier]
-        return volumes
+        """The total that each tier receives; where routes may be chosen, the most that it can."""
+        return {
+            tier: sum(
+                float(part.sum()) * reach(self.routes, name, tier) for name, part in self.products.items()
+            )
+            for tier in (SOURCE, *(each.name for each in self.tiers))
+        }
 
     @property
     def weighted(self) -> bool:
@@ -110,12 +145,15 @@ class Problem:
 
     def to_frame(self) -> pd.DataFrame:
         """Return one row for each candidate site."""
-        columns = ("fixed_cost", "unit_cost", "capacity", "nuisance", "force")
+        columns = ["fixed_cost", "unit_cost", "capacity", "nuisance", "force"]
+        rare = ("option", "min_throughput", "accepts")
+        columns += [name for name in rare if any(any(getattr(tier, name)) for tier in self.tiers)]
         frames = [
             pd.DataFrame({"tier": t.name, "name": t.sites} | {c: getattr(t, c) for c in columns})
             for t in self.tiers
         ]
-        return pd.concat(frames, ignore_index=True)
+        frame = pd.concat(frames, ignore_index=True)
+        return frame.assign(accepts=frame["accepts"].map(" / ".join)) if "accepts" in frame else frame
 
     def with_tier(self, name: str, /, **changes: Any) -> Problem:
         """Return a copy with fields of one `Tier` changed, as in ``with_tier("depot", most=3)``."""
@@ -123,14 +161,17 @@ class Problem:
         return replace(self, tiers=tuple(replace(t, **changes) if t is old else t for t in self.tiers))
 
     def with_route(self, from_tier: str, to_tier: str, /, **changes: Any) -> Problem:
-        """Return a copy with fields of one `Route` changed, as in ``with_route("a", "b", rate=2)``."""
-        old = self.route(from_tier, to_tier)
+        """Return a copy with fields of one `Route` changed, as in ``with_route("a", "b", rate=2)``.
+
+        ``product`` picks the route of that product.
+        """
+        old = self.route(from_tier, to_tier, changes.get("product", ""))
         return replace(self, routes=tuple(replace(r, **changes) if r is old else r for r in self.routes))
 
     def with_sites(
         self,
-        open: Mapping[str, Iterable[str]] | None = None,
-        shut: Mapping[str, Iterable[str]] | None = None,
+        open: Mapping[str, Iterable[Site]] | None = None,
+        shut: Mapping[str, Iterable[Site]] | None = None,
         *,
         only: bool = False,
     ) -> Problem:
@@ -139,32 +180,49 @@ class Problem:
         Parameters
         ----------
         open, shut : mapping of str to list of str
-            Site names by tier.
+            Site names by tier, or (name, option) pairs. A name alone opens whichever option is best.
         only : bool
             Also shut every other site of the tiers named in `open`.
         """
-        forces = {tier.name: list(tier.force) for tier in self.tiers}
-        opened = set()
-        for word, chosen in (("open", open), ("shut", shut)):
-            for name, sites in (chosen or {}).items():
-                tier = self.tier(name)
-                if only and word == "open":
-                    forces[name] = ["shut"] * len(tier.sites)
-                for site in [sites] if isinstance(sites, str) else sites:
-                    if word == "open":
-                        opened.add((name, site))
-                    elif (name, site) in opened:
-                        raise InputError(f"The {name} site {site} is forced both open and shut.", "Keep one.")
-                    forces[name][tier.index(site)] = word
-        return replace(self, tiers=tuple(replace(t, force=tuple(forces[t.name])) for t in self.tiers))
+        changed = self
+        for name in {**(open or {}), **(shut or {})}:
+            opened, closed = (
+                [s] if isinstance(s := (each or {}).get(name, ()), str) else list(s) for each in (open, shut)
+            )
+            force, needed = _forced(self.tier(name), opened, closed, only and name in (open or {}))
+            changed = changed.with_tier(name, force=force, needed=needed)
+        return changed
 
     def with_parameters(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Problem:
         """Return a copy with ``-p`` parameters set, as in ``with_parameters(max_nuisance=900)``.
 
         The names are ``max_nuisance``; ``single_source``; the multipliers ``fixed_factor``,
         ``operating_factor``, ``transport_factor``, ``supply_factor`` and ``capacity_factor``;
-        ``least_TIER`` and ``most_TIER``; and ``share_FROM_TO``, which rescales the other routes out of
-        FROM so that their total stays the same.
+        ``least_TIER`` and ``most_TIER``; ``max_distance_FROM_TO``; and ``share_FROM_TO``, which rescales the
+        other routes out of FROM so that their total stays the same. A product's route ends in ``_PRODUCT``.
         """
         parts = self.supply, self.tiers, self.routes, self.max_nuisance
         return replace(self, **changed_parts(*parts, {**(changes or {}), **more}))
+
+
+def _forced(tier: Tier, opened: Sequence[Site], shut: Sequence[Site], only: bool) -> tuple[tuple, tuple]:
+    """Return the tier's `force` and `needed`, with these sites open and shut."""
+
+    def rows(site: Site) -> list[int]:
+        first = tier.index(site)
+        return np.flatnonzero(tier.place == tier.place[first]).tolist() if isinstance(site, str) else [first]
+
+    force = np.array(["shut"] * len(tier.sites) if only else tier.force, dtype=object)
+    needed, closed = set() if only else set(tier.needed), {at for site in shut for at in rows(site)}
+    for site in opened:
+        own, name = rows(site), tier.sites[tier.index(site)]
+        if closed.issuperset(own):
+            raise InputError(f"The {tier.name} site {name} is forced both open and shut.", "Keep one.")
+        if len(own) == 1:
+            force[rows(name)] = "shut"
+            force[own] = "open"
+        else:
+            force[own] = "" if set(force[own]) == {"shut"} else force[own]
+            needed.add(name)
+    force[sorted(closed)] = "shut"
+    return tuple(force), tuple(sorted(name for name in needed if set(force[rows(name)]) != {"shut"}))
