@@ -96,7 +96,7 @@ def _moves(search: Search, y: Array, hint: Array) -> Iterator[list[int]]:
     moves += [
         [i, j] for i in unsure for j in unsure if y[i] > y[j] and net.places.tier[i] == net.places.tier[j]
     ]
-    sizes = search.places + np.flatnonzero(((search.low < search.high) & (y[net.place] > 0))[search.places :])
+    sizes = [i for i in range(search.places, len(y)) if search.low[i] < search.high[i] and y[net.place[i]]]
     moves += [[i, j] for i in sizes for j in sizes if y[i] > y[j] and net.place[i] == net.place[j]]
     yield from sorted(moves, key=lambda move: -doubt[move].mean())
 

@@ -119,7 +119,10 @@ class Tracing:
             np.add.at(drift.reshape(-1), at, (MOMENTUM * shares).astype(np.float32))
             amounts = shares * self.supply.reshape(-1)[at % self.supply.size]
             by_layer = np.bincount(at // self.supply.shape[1], amounts, places * len(scenario))
-            inflow, loads = self.net.layers.totals(1.0 * by_layer.reshape(places, -1)), loads * y[:, None]
+            inflow, loads = (
+                self.net.layers.totals(by_layer.astype(float).reshape(places, -1)),
+                loads * y[:, None],
+            )
             excess += MOMENTUM * ((inflow - self.member @ loads) / self.largest - excess)
             if self.cap is not None and nuisance.any():
                 caused = (nuisance[self.net.places.first] @ inflow + self.worse @ loads) @ self.chance

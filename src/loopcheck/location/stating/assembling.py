@@ -166,7 +166,8 @@ def _doubts(problem: Problem) -> Iterator[str]:
                 totals[product] = total
         for total in dict.fromkeys(totals.values()):
             which = _of([product for product in totals if totals[product] == total])
-            yield f"The shares{which} that leave '{tier}' sum to {total:g}; the rest stays there."
+            some = f"The shares{which} that leave '{tier}' sum to {total:g}; the rest stays there."
+            yield some if total or not which else f"No share{which} leaves '{tier}', so it stays there."
     named = [
         *(r.product for r in problem.routes),
         *(p for t in problem.tiers for each in t.accepts for p in each),

@@ -100,7 +100,7 @@ class Geography:
         return frame.dropna()
 
     def _square(self, square: Square, senders: set[str], receivers: set[str]) -> Square:
-        """Return the table with senders as its rows: its labels may show the direction, or else its corner."""
+        """Return the table with senders as its rows: its labels or its corner may show the direction."""
         for i, j in np.argwhere((square.values < 0) | (square.values > LARGEST))[:1]:
             remedy = f"Give a number from 0 to {LARGEST:g}, or leave the cell blank for no link."
             raise InputError(f"The distance is {square.values[i, j]:g}.", remedy, square.place(i, j))

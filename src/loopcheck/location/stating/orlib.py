@@ -80,12 +80,16 @@ def read_orlib(path: Path, encoding: str, layout: str | None = None) -> Problem:
 def _layout(m: int, n: int, breaks: set[int]) -> tuple[str, tuple[str, ...]]:
     """Tell the layouts apart. Both have as many numbers, but each of a layout's records ends a line."""
     cap, holmberg = (breaks.issuperset(range(2 + 2 * m + size, max(breaks), size)) for size in (m + 1, n))
-    if n == 1 or (cap and not holmberg):
+    alone = breaks.issuperset(range(3 + 2 * m, max(breaks), m + 1))  # as OR-Library writes each demand
+    column = breaks.issuperset(range(3 + 2 * m, max(breaks)))
+    if n == 1 or (cap and (not holmberg or (alone and not column))):
         return "cap", ()
-    if holmberg and not cap:
+    if holmberg and (not cap or (n == m + 1 and not alone)):
         return "holmberg", (
-            "The line breaks show Holmberg's layout: all the demands, then a row of costs for each site. "
-            "Such problems are usually posed with --single-source.",
+            "By its line breaks it was read in Holmberg's layout: all the demands, then a row of costs for "
+            "each site. Such problems are usually posed with --single-source."
+            + " If each line is a demand and its costs, give --layout cap."
+            * cap,
         )
     return "cap", (
         "The line breaks do not show the layout. It was read as a cap file: each demand, then its costs. "

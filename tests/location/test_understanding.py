@@ -1,0 +1,129 @@
+"""Files that could be misread, and what is said about anything that has no effect."""
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from loopcheck import location
+
+SITES = "name,tier,fixed_cost,unit_cost,capacity"
+ONE_TIER = {"routes": "from,to,share,rate\nsource,depot,1,1", "places": None}
+# Three customers. The first site alone costs 40 + 9 + 14 + 30, and the second 70 + 20 + 8 + 6.
+HEAD = "2 3\n50 40\n50 70\n"
+
+
+def notes(result):
+    return " ".join(result["notes"])
+
+
+def test_a_merged_capacity_holds_for_each_of_its_rows(answer, tmp_path):
+    sheets = {
+        "sources": [["name", "supply"], ["A", 10], ["B", 20]],
+        "sites": [SITES.split(","), ["A", "depot", 100, 0, 25], ["B", "depot", 100, 0, None]],
+        "routes": [["from", "to", "share", "rate"], ["source", "depot", 1, 1]],
+        "places": [["name", "x", "y"], ["A", 0, 0], ["B", 1, 0]],
+    }
+    book = openpyxl.Workbook()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book["sites"].merge_cells("E2:E3")
+    book.save(tmp_path / "merged.xlsx")
+    assert answer(tmp_path / "merged.xlsx")["cost"] == 200
+
+
+@pytest.mark.parametrize(
+    ("body", "option", "words"),
+    [
+        ("3\n9 20\n7\n14 8\n5\n30 6", [], ""),
+        ("3 7 5\n9 14 30\n20 8 6\n\x1a", [], "Holmberg's layout"),
+        ("3 7\n5\n9 14\n30\n20 8\n6", [], "Holmberg's layout"),
+        ("3 9 20 7 14 8 5 30 6", [], "read as a cap file"),
+        ("3 7 5 9 14 30 20 8 6", ["--layout", "holmberg"], ""),
+        ("3 9 20\n7 14 8\n5 30 6", ["--layout", "cap"], ""),
+    ],
+)
+def test_both_layouts_of_a_benchmark_file(answer, tmp_path, body, option, words):
+    (file := tmp_path / "p1").write_text(HEAD + body, encoding="utf-8")
+    result = answer(file, *option)
+    assert (result["cost"], [flow["amount"] for flow in result["flows"]]) == (pytest.approx(93), [3, 7, 5])
+    assert words in notes(result)
+    assert bool(words) == bool(result["notes"])
+
+
+@pytest.mark.parametrize(
+    ("tables", "words"),
+    [
+        ({"sites": SITES + ",nuisense\nB,depot,150,2,,3\nC,plant,50,1,,1"}, "If it means 'nuisance'"),
+        ({"sources": "name,supply,products\nA,10,x\nB,20,y"}, "If it means 'product'"),
+        ({"distance": ",A,B,C\nA,0,1,2"}, "If it means 'distances'"),
+        ({"scenarios": "idea,owner\nmore depots,us"}, "'scenarios' was not read"),
+        ({"priorities": "name,priority\nA,1"}, "no effect without --weigh-costs"),
+        ({"sites": SITES + ",accepts\nB,depot,150,2,,glass\nC,plant,50,1,,"}, "name no product"),
+    ],
+)
+def test_what_has_no_effect_is_named(write, run, answer, tables, words):
+    result = answer(write(**tables))
+    assert result["cost"] == 540
+    assert words in notes(result)
+    assert words in run(write(**tables)).stdout
+
+
+def test_a_priority_that_is_left_out_is_named_with_its_share(write, answer):
+    folder = write(priorities="name,priority\nfixed,1\noperating,1\ntransport,1\nodour,5\nA,1\nB,1")
+    assert "70% of the priority was left out, and has no effect: odour, A, B." in notes(
+        answer(folder, "--weigh-costs")
+    )
+    assert "50% of the priority" in notes(answer(folder, "--weigh-costs", "--score-sites", "depot"))
+
+
+@pytest.mark.parametrize(
+    ("distances", "site", "words"),
+    [
+        (",A,B\nA,0,9\nB,1,0", "A", "A to B is 9"),
+        ("From \\ To,A,B\nA,0,9\nB,1,0", "A", ""),
+        ("to \\ from,A,B\nA,0,9\nB,1,0", "B", "from column to row"),
+        ("Destination/Origin,A,B\nA,0,9\nB,1,0", "B", "from column to row"),
+        ("From,To,Distance (km)\nA,A,0\nB,B,0\nA,B,1\nB,A,9", "B", ""),
+        ("from,to,distance\nA,A,0\nB,B,0\nA,B,9", "B", "only the way back, so no link: B to A"),
+        ("from,to,distance\nA,A,0\nB,A,1\nA,B,1\nA,Q,2", "A", "no source or site: Q"),
+    ],
+)
+def test_the_direction_of_distances(write, answer, distances, site, words):
+    sites = SITES + "\nA,depot,500,0,\nB,depot,500,0,"
+    result = answer(write(**ONE_TIER, sites=sites, distances=distances))
+    assert result["open"] == {"depot": [site]}
+    assert words in notes(result)
+    assert bool(words) == bool(result["notes"])
+
+
+def test_sites_may_run_down_and_sources_across(write, answer):
+    sites = SITES + "\nX,depot,5,0,\nY,depot,5,0,"
+    result = answer(write(**ONE_TIER, sites=sites, distances=",A,B\nX,1,7\nY,4,2"))
+    assert result["cost"] == 10 + 10 * 1 + 20 * 2
+    assert "from column to row" in notes(result)
+
+
+def test_a_listed_pair_has_one_distance(write, run, frames):
+    assert "row 3" in run(write(distances="from,to,distance\nA,B,1\nA,B,2")).stderr
+    listed = pd.DataFrame({"from": list("ABB"), "to": list("BBC"), "distance": [10, 0, 10]})
+    assert location.solve(location.build_problem(**frames, distances=listed)).cost == 540
+
+
+def test_a_scored_frontier_shows_the_cost_that_is_traded(line):
+    sites = SITES + ",nuisance\nA,depot,100,0,,1\nB,depot,250,0,,2"
+    problem = line(routes=ONE_TIER["routes"], sites=sites).with_parameters(most_depot=1)
+    traced = location.frontier(location.score_sites(problem, {"A": 0, "B": 1}, "depot"), points=2)
+    assert traced.to_frame()[["cost", "weighted_cost"]].to_numpy().tolist() == [[300, 400], [350, 350]]
+    assert location.plot_frontier(traced).get_ylabel() == "weighted cost"
+
+
+@pytest.mark.parametrize("order", [(5, 4, 1), (4, 5, 1), (1, 5, 4)])
+def test_of_equally_cheap_plans_the_frontier_has_the_least_nuisance(line, order):
+    rows = [f"{name},depot,{150 if n == 1 else 100},0,,{n}" for name, n in zip("ABC", order, strict=True)]
+    problem = line(
+        routes="from,to,share,rate\nsource,depot,1,0", sites="\n".join([SITES + ",nuisance", *rows])
+    )
+    table = location.frontier(problem, points=2).to_frame()
+    assert table[["nuisance", "cost"]].to_numpy().tolist() == [[30, 150], [120, 100]]
