@@ -114,7 +114,7 @@ def test_a_table_says_that_it_scrolls_only_where_it_does(page, address):
 def test_a_map_can_be_read_on_a_phone(page, address):
     page.set_viewport_size(PHONE)
     page.goto(f"{address}/notebooks/pesticide/network.html")
-    for name in ("figure-8", "figure-9"):
+    for name in ("network-wide", "figure-9"):
         picture = page.locator(f"#{name} img")
         assert picture.bounding_box()["width"] >= 0.7 * int(picture.get_attribute("width"))
         expect(page.locator(f"#{name} .lc-sideways")).to_be_visible()

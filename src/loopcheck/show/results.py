@@ -21,7 +21,7 @@ from loopcheck.show.emit import emit, stem
 
 _LATEX_ROWS = 2000
 _FILE_DPI, _SCREEN_DPI = 200, 100
-_PHONE, _TOO_SMALL, _READABLE = 343, 5.5, 8.5  # in pixels: a page's width, and two heights of print
+_PHONE, _TOO_SMALL, _READABLE = 343, 6, 9  # in pixels: a page's width, and two heights of print
 
 
 def say(markdown: str) -> None:
