@@ -36,7 +36,9 @@ def _save(name, text):
 """
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if steps(page)], ids=lambda page: f"{page.parent.name}/{page.stem}")
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if steps(page)], ids=lambda page: f"{page.parent.name}/{page.stem}"
+)
 def test_page_runs(page, tmp_path):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     program = "\n".join([PRELUDE, *steps(page)])

@@ -78,6 +78,18 @@ def test_a_run_overwrites_nothing_of_the_users(own):
     assert digest([own]) == before
 
 
+def test_a_report_from_an_older_copy_of_the_book_names_its_input_and_no_folder(book_copy, monkeypatch):
+    cells = [new_code_cell("path = ''\ntop = False", metadata={"tags": ["parameters"]})]
+    nbformat.write(new_notebook(cells=cells), book_copy / "notebooks/reports/ahp.ipynb")
+    monkeypatch.setenv("LOOPCHECK_BOOK", str(book_copy))
+    (table := book_copy / "costs.csv").write_text(",A,B,Weight\nA,1,3,.75\nB,1/3,1,.25\n", encoding="utf-8")
+    assert CliRunner().invoke(main, ["ahp", str(table), "--report", str(book_copy / "r")]).exit_code == 0
+    page = (book_copy / "r/index.html").read_text("utf-8")
+    assert "Made from <code>costs.csv</code>" in page
+    assert "0.75" in page
+    assert book_copy.name not in page
+
+
 def test_a_report_keeps_the_users_own_plan(tmp_path):
     folder = shutil.copytree(example("locate"), tmp_path / "district")
     (folder / "plan.json").write_bytes(b"mine")

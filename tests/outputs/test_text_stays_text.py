@@ -25,6 +25,14 @@ def test_csv_runs_no_formula(tmp_path):
     assert rows[1][1] == "-1.5"
 
 
+def test_a_download_guards_formulas_and_nothing_else(tmp_path):
+    plain = ["-", "+5%", "-0.66, -0.425", "-3.2 against 4.1", "'quoted"]
+    running = ["-1+2", "-1 -2", "-x", "+SUM(A1)", "-2, cmd|' /C calc'!A0", "=1", "@a"]
+    outputs.write_csv(pd.DataFrame({"θ": plain + running}), tmp_path / "t.csv", download=True)
+    rows = csv.reader((tmp_path / "t.csv").read_text(encoding="utf-8").splitlines())
+    assert [row[0] for row in rows] == ["\ufeffθ", *plain, *(f"'{each}" for each in running)]
+
+
 def test_workbook_cells_are_text_and_numbers(tmp_path):
     outputs.write_workbook({"a/b": FRAME, "A:B": FRAME}, tmp_path / "t.xlsx")
     book = openpyxl.load_workbook(tmp_path / "t.xlsx")

@@ -18,6 +18,16 @@ variables:
   x: {condition: 2*x - a, upper: 3}
 parameters: {a: 1}
 """
+FIRMS = """
+model: agents
+sets: {i: [north, south]}
+parameters: {"c[i]": 1}
+define: {made: "sum(i, q[i])"}
+agents:
+  firm[i]:
+    chooses: ["q[i]"]
+    maximises: (10 - q[i] - c[i])*q[i]
+"""
 SITING = {
     "sources": "name,supply\nfarm,10",
     "sites": "name,tier,fixed_cost,unit_cost,capacity,nuisance\nnear,depot,5,0,,2\nfar,depot,5,0,,1",
@@ -91,6 +101,24 @@ def test_a_model_is_read_as_the_sweep_says(tmp_path):
     path.write_text(text + ", dates: day-first}", encoding="utf-8")
     with pytest.raises(InputError, match="only a register has dates"):
         load_sweep(path)
+
+
+def test_a_parameter_names_a_file_from_the_sweeps_folder(lab):
+    lab.write(
+        "study/sweep.yml", "model: ../models/toy.json\ngrid: {extra: [../a.txt, gone.txt]}\nfixed: {x: 1}"
+    )
+    for value in (5, 6):
+        lab.write("a.txt", str(value))
+        summary = lab.sweep("--jobs", 1, file="study/sweep.yml", status=1)
+        assert read_results(lab.out)["value"][0] == value
+    assert summary["errors"][0].endswith("'gone.txt'")
+
+
+def test_one_member_of_a_parameter_is_swept(tmp_path):
+    (tmp_path / "m.yml").write_text(FIRMS, encoding="utf-8")
+    (tmp_path / "sweep.yml").write_text('model: m.yml\ngrid: {"c[north]": [2, 6]}', encoding="utf-8")
+    table = solve_sweep(tmp_path / "sweep.yml")
+    assert list(table["made"]) == pytest.approx([(10 - 2) / 2 + 4.5, (10 - 6) / 2 + 4.5])
 
 
 def test_a_misspelt_name_is_caught_in_a_model(tmp_path):

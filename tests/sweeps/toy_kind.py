@@ -19,12 +19,13 @@ def open_siting(path, _encoding):
 
 class Toy:
     batch = 2
+    file_parameters = ("extra",)
 
     def __init__(self, path):
         if path.is_absolute() and Path(os.environ["GATES"], "broken").exists():  # on a worker
             os._exit(1)
         self.files = (path, path.parent / "../tables/slope.txt")
-        self.parameters = dict.fromkeys(("x", "y", "act"))
+        self.parameters = dict.fromkeys(("x", "y", "act", "extra"))
         self.offset = json.loads(path.read_text())["offset"]
         self.slope = int(self.files[1].read_text())
 
@@ -45,4 +46,6 @@ class Toy:
             os.kill(os.getpid(), signal.SIGKILL)
         if act == "refuse" or (gates / f"fail-{x}").exists():
             raise SolveError("no answer")
+        if "extra" in point:
+            return {"value": int(Path(point["extra"]).read_bytes())}
         return {"value": self.offset + self.slope * x + point.get("y", 0) / (act != "divide")}

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 _RUNS = re.compile(r"'*[=+\-@\t\r]")
 _PLAIN_NUMBER = re.compile(r"[-+]?[0-9]*\.?[0-9]+([eE][-+]?[0-9]+)?")
-_HARMLESS = re.compile(r"[-+]+|[-+][0-9][0-9,.]* ?%?|'.*", re.DOTALL)
+# What starts like a formula and is none: a bare sign, or a number alone or before a list or words.
+_HARMLESS = re.compile(r"[-+]+|[-+][0-9][0-9,.e]* ?%?(([,;] | [^\W\d])[^|(!=]*)?|'.*", re.DOTALL)
 _SHEET_ROWS = 1_048_575
 
 

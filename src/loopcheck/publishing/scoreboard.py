@@ -71,9 +71,9 @@ def claims_html(results: Results, paper: str, page: str) -> str:
     items = []
     for entry in results.ledger[paper].values():
         cause = _cause(results, paper, entry)
-        marks = badge(str(entry.verdict)) + (
-            weight_html(cause) if cause and cause.changes_conclusion is False else ""
-        )
+        marks = badge(str(entry.verdict))
+        if cause and cause.changes_conclusion is False:
+            marks = marks.replace("lc-badge", "lc-badge lc-slip") + weight_html(cause)
         items.append(
             f'<li id="{escape(entry.id)}"><span>{markdown_html(entry.says, inline=True)} '
             f"{link(entry.where, results.claim_url(entry.id), page)} <code>{escape(entry.id)}</code></span>"
