@@ -55,6 +55,8 @@ def test_a_plan_worked_by_hand(line):
     assert plan.costs.to_numpy().tolist() == [["depot", 150, 60, 100, 310], ["plant", 50, 30, 150, 230]]
     assert (plan.cost, plan.nuisance, plan.gap) == (540, 90, 0)
     assert plan.flows["amount"].tolist() == [10, 20, 30]
+    assert list(plan.flows) == ["from_tier", "from", "to_tier", "to", "amount"]  # programs unpack its rows
+    assert plan.links["distance"].tolist() == [10, 0, 10]
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -37,7 +37,7 @@ class Audit:
     open : dict of str to tuple of str
         The open sites of each tier.
     flows : DataFrame
-        ``from_tier, from, to_tier, to, amount, distance``, and any ``product`` and ``scenario``.
+        ``from_tier, from, to_tier, to, amount``, and any ``product`` and ``scenario``.
     conditions : DataFrame
         ``condition, where, value, relation, limit, miss, met``.
     sites : DataFrame
@@ -51,6 +51,8 @@ class Audit:
         The amount by which a balance or capacity was allowed to miss.
     scenarios : DataFrame
         ``scenario, probability, cost, objective, nuisance``. All other figures are expected values.
+    links : DataFrame
+        The `flows`, each with its ``distance``.
     """
 
     problem: Problem
@@ -62,6 +64,7 @@ class Audit:
     objective: float
     tolerance: float = 0.0
     scenarios: pd.DataFrame = field(default_factory=pd.DataFrame)
+    links: pd.DataFrame = field(default_factory=pd.DataFrame)
 
     @property
     def chosen(self) -> dict[str, tuple[tuple[str, str], ...]]:
@@ -144,7 +147,9 @@ class Audit:
             n: getattr(self, n) for n in ("status", "ok", "cost", "nuisance", "objective", "tolerance")
         }
         chosen = {tier: list(names) for tier, names in self.open.items()}
-        frames = {name: getattr(self, name) for name in ("flows", "costs", "conditions", "scenarios")}
+        frames = {name: getattr(self, name) for name in ("costs", "conditions", "scenarios")} | {
+            "flows": self.links
+        }
         frames["sites"] = self.sites[self.sites["open"]].drop(columns="open")
         tables = {name: records(name, frame) for name, frame in frames.items()}
         return {**figures, "open": chosen, **tables, "notes": list(self.notes)}
@@ -239,14 +244,16 @@ def audit(
         "objective": objective,
         "nuisance": nuisance,
     }
+    links = as_frame(problem, rows)
     return Audit(
         problem,
         {t.name: tuple(dict.fromkeys(compress(t.sites, is_open[t.name]))) for t in problem.tiers},
-        as_frame(problem, rows),
+        links.drop(columns="distance"),
         conditions.judged(problem, found, slack),
         table,
         pd.DataFrame(costs, columns=["tier", *TERMS, "total"]),
         float(objective @ chance),
         float(slack),
         pd.DataFrame(each).head(len(problem.scenarios)),
+        links,
     )

@@ -103,8 +103,13 @@ class Plan:
 
     @property
     def flows(self) -> pd.DataFrame:
-        """``from_tier, from, to_tier, to, amount, distance``, and any ``product`` and ``scenario``."""
+        """``from_tier, from, to_tier, to, amount``, and any ``product`` and ``scenario``."""
         return self.require().flows.copy()
+
+    @property
+    def links(self) -> pd.DataFrame:
+        """The `flows`, each with its ``distance``."""
+        return self.require().links.copy()
 
     @property
     def sites(self) -> pd.DataFrame:
@@ -163,7 +168,7 @@ class Plan:
         """Return the flows, the open sites and the costs, and any scenarios and frontier."""
         found = {}
         if self.found:
-            found = {"flows": self.flows, "open sites": self.sites.replace(inf, nan), "costs": self.costs}
+            found = {"flows": self.links, "open sites": self.sites.replace(inf, nan), "costs": self.costs}
         if self.found and self.problem.scenarios:
             found["scenarios"] = self.scenarios
         if self.frontier and self.frontier.caps:
@@ -199,7 +204,9 @@ class Plan:
         result = {name: getattr(self, name) for name in figures}
         result["open"] = {tier: list(names) for tier, names in self.open.items()} if self.found else {}
         for name in ("flows", "sites", "costs", *["scenarios"] * bool(self.problem.scenarios)):
-            result[name] = records(name, getattr(self, name)) if self.found else []
+            result[name] = (
+                records(name, getattr(self, "links" if name == "flows" else name)) if self.found else []
+            )
         result |= {"reason": self.reason or None, "shortfalls": [asdict(each) for each in self.shortfalls]}
         if self.frontier:
             points = zip(self.frontier.caps, self.frontier.plans, strict=True)

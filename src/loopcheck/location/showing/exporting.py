@@ -114,5 +114,5 @@ def _features(checked: Audit) -> dict[str, Any]:
     sites = records("sites", checked.sites[checked.sites["open"]].drop(columns="open"))
     features = [feature("source", {"name": name, "supply": supply}, name) for name, supply in supplies]
     features += [feature("site", row, row["name"]) for row in sites]
-    features += [feature("flow", row, row["from"], row["to"]) for row in records("flows", checked.flows)]
+    features += [feature("flow", row, row["from"], row["to"]) for row in records("flows", checked.links)]
     return {"type": "FeatureCollection", "features": features}
