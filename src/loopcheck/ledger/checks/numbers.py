@@ -47,9 +47,10 @@ class _Compared:
         return abs(self.residual) <= 1
 
 
-def _word(value: Any) -> str:
+def _word(value: Any) -> list[str]:
+    """Return what matters of a word, or of a list of names or points in any order."""
     word = "".join(str(value).casefold().split())
-    return {"yes": "true", "no": "false"}.get(word, word)
+    return sorted({"yes": "true", "no": "false"}.get(word, word).split(";" if "(" in word else ","))
 
 
 @dataclass(frozen=True)
