@@ -1,6 +1,9 @@
 """The six kinds of check. In the chain, w = (a + bk)/2b and p = (3a + bk)/4b, with k = c + t."""
 
+from types import SimpleNamespace
+
 import pytest
+import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -190,3 +193,35 @@ def test_the_retailer_returns_more_than_the_maker_and_the_maker_more_than_a_thir
     )
     assert (good["verdict"], good["evidence"]) == ("reproduced", "proved")
     assert bad["verdict"] == "not-reproduced"
+
+
+def test_a_wrong_closed_form_proves_nothing(folder, monkeypatch):
+    wrong = SimpleNamespace(formulas={"x": sympy.Integer(1)}, valid_if=())
+    monkeypatch.setattr("loopcheck.ledger.solving.models.Solver.closed_form", lambda *_: wrong)
+    claims = (f"holds: {{that: {that}, over: {{a: {{from: 4, to: 9}}}}}}" for that in ("x < 4", "x > 1.5"))
+    found = [(each["verdict"], each["evidence"]) for each in folder.check(*claims, **PLAIN)]
+    assert found == [("not-reproduced", "sampled"), ("reproduced", "sampled")]
+
+
+def test_members_and_derived_parameters_stay_symbols(folder):
+    folder.write(
+        "firms.yml",
+        """
+        model: agents
+        sets: {i: [north, south]}
+        parameters: {a: 100, "c[i]": [10, 12], e: 0.5, G: 4*(1 - e)}
+        define: {price: "a - sum(i, q[i])"}
+        agents:
+          firm[i]: {chooses: {"q[i]": {}}, maximises: "(price - c[i] + G)*q[i]"}
+        """,
+    )
+    formula = 'formula: {of: "q[north]", printed: "(a + G - 2*c[%s] + c[%s])/3"}'
+    trends = (
+        f"trend: {{of: price, rises_with: {by}, over: {{{by}: {{from: 0, to: 1}}}}}}"
+        for by in ("c", "e", '"c[south]"')
+    )
+    *good, bad = folder.check(
+        formula % ("north", "south"), *trends, formula % ("south", "north"), models="m: firms.yml"
+    )
+    assert {(each["verdict"], each["evidence"]) for each in good} == {("reproduced", "proved")}
+    assert "c[north] and c[south] exchanged" in bad["hints"][0]

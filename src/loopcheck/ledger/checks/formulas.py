@@ -198,7 +198,7 @@ class Formula:
                 return Trial(
                     False,
                     stated,
-                    f"the model gives {ours} where the formula gives {theirs} ({len(tried)} sampled points)",
+                    f"the model gives {ours} where the formula gives {theirs} (sampled point {len(tried)})",
                     evidence="sampled",
                     counterexample={
                         **self.scope.fixed,

@@ -43,7 +43,9 @@ def read_printed(cell: Any, place: Place, trusted: Mapping[str, str] | None = No
     try:
         number = as_number(digits, {".": "."} if trusted is None else trusted)
     except InputError as error:
-        raise InputError(error.cause, "Write it with a decimal point, and nothing between thousands", place) from None
+        raise InputError(
+            error.cause, "Write it with a decimal point, and nothing between thousands", place
+        ) from None
     if re.search("[/⁄]", digits):
         return Printed(text, number)
     mark = next(mark for mark, value in found.items() if value == number)

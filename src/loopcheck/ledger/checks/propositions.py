@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Sequence
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -19,7 +20,7 @@ from loopcheck.ledger.solving.ranges import Point, Space, point_text
 from loopcheck.ledger.solving.scope import ROUNDOFF, Scope, names_in
 
 SAMPLES, FEW, TRIES = 64, 8, 30
-MAX_REGIMES, MAX_PROOFS = 8, 30
+MAX_REGIMES, MAX_PROOFS, SECONDS = 8, 30, 30
 
 
 @dataclass(frozen=True)
@@ -80,12 +81,13 @@ class Proposition:
     def _allowed(self, probe: Probe) -> bool:
         return all(self._passes((point,), each) for each in self.provided for point in probe)
 
-    def _prove(self, space: Space, point: Point, region: list[sympy.Basic], budget: list[int]) -> Decision:
+    def _prove(self, space: Space, point: Point, region: list[sympy.Basic], turns: Iterator[int]) -> Decision:
         """Decide it inside `region`: by the closed form at `point`, then by others where that one ends."""
         box = {sympy.Symbol(name): ends for name, ends in space.spans.items()}
         stated = [*self.statement.formulas, *(side for each in self.provided for side in each.formulas)]
-        budget[0] -= 1
-        if budget[0] < 0 or (found := closed(self.scope, stated, point, space.spans)) is None:
+        if next(turns, None) is None:
+            return Decision(None, "it needs too many closed forms, or too long")
+        if (found := closed(self.scope, stated, point, space.spans)) is None:
             return Decision(None, "it has no closed form")
         (formulas, valid), count = found, len(self.statement.formulas)
         sides = zip(formulas[count::2], self.provided, formulas[count + 1 :: 2], strict=True)
@@ -101,19 +103,19 @@ class Proposition:
             if inside.point is None or isinstance(self.statement, Trend):  # which may jump between forms
                 return Decision(None, "the range leaves its closed form")
             beyond = {**point, **{each.name: float(value) for each, value in inside.point.items()}}
-            if not (
-                rest := self._prove(space, beyond, [*region, *valid[:at], condition.negated], budget)
-            ).holds:
+            rest = self._prove(space, beyond, [*region, *valid[:at], condition.negated], turns)
+            if not rest.holds:
                 return rest
         return decision
 
     def _by_algebra(self, space: Space, probes: Sequence[Probe]) -> tuple[Decision, Probe | None]:
         """Decide every case. A counterexample counts only if solving the model there does not deny it."""
-        decision = Decision(None, "it has too many cases")
+        decision, end = Decision(None, "it has too many cases"), time.process_time() + SECONDS
         for case in space.cases if len(space.cases) <= MAX_PROOFS else ():
             start = {**space.centre, **case}
             start = start if self._allowed((start,)) else {**probes[0][0], **case}
-            decision = self._prove(space, start, [], [MAX_REGIMES])
+            turns = itertools.takewhile(lambda _: time.process_time() < end, range(MAX_REGIMES))
+            decision = self._prove(space, start, [], turns)
             if decision.point is not None:
                 point = {**start, **{each.name: float(value) for each, value in decision.point.items()}}
                 probe = self.statement.probe_at(space, point)
@@ -161,10 +163,9 @@ class Proposition:
         evidence, how, failed = "sampled" if space.spans else "computed", "", None
         if space.spans and not quick:
             decision, failed = self._by_algebra(space, probes)
+            probes = probes if failed else self._probes(space, SAMPLES) or probes  # which also test a proof
             if failed or (decision.holds and min(map(self._margin, probes)) >= -self._noise):
                 evidence, how = "proved", decision.how
-            else:
-                probes = self._probes(space, SAMPLES) or probes
         wrong = [] if evidence == "proved" else [each for each in probes if not self._passes(each)]
         if evidence == "sampled" and not quick and (not wrong or isinstance(self.statement, Trend)):
             failed = self._search(space, wrong or probes)
