@@ -1,18 +1,31 @@
 format: 1
 models:
-  network: published/network.yml
-  # One subsidy alone, at the rate that a claim gives.
-  consumer: {file: published/network.yml, with: {beta_d: rate}}
-  remanufacturing: {file: published/network.yml, with: {beta_m: rate}}
-  carbon: {file: published/network.yml, with: {theta: rate}}
+  # Every claim is first run on inequality (16) as printed.
+  network: {file: published/network.yml, with: {reading: printed}}
+  no_subsidy: {file: published/network.yml, with: {reading: printed}}
+  repaired: {file: published/network.yml, with: {reading: derived}}
+  # One subsidy alone, or all three, at the rate that a claim gives.
+  consumer: {file: published/network.yml, with: {reading: printed, beta_d: rate}}
+  remanufacturing: {file: published/network.yml, with: {reading: printed, beta_m: rate}}
+  carbon: {file: published/network.yml, with: {reading: printed, theta: rate}}
+  all_three: {file: published/network.yml, with: {reading: printed, beta_d: rate, beta_m: rate, theta: rate}}
   # One subsidy moved by a step of section 5.2, from the claim's scenario.
-  more_consumer: {file: published/network.yml, with: {beta_d: beta_d + 3}}
-  more_remanufacturing: {file: published/network.yml, with: {beta_m: beta_m + 3}}
-  more_carbon: {file: published/network.yml, with: {theta: theta + 3}}
-  less_carbon: {file: published/network.yml, with: {theta: theta - 3}}
+  more_consumer: {file: published/network.yml, with: {reading: printed, beta_d: beta_d + 3}}
+  more_remanufacturing: {file: published/network.yml, with: {reading: printed, beta_m: beta_m + 3}}
+  more_carbon: {file: published/network.yml, with: {reading: printed, theta: theta + 3}}
+  less_carbon: {file: published/network.yml, with: {reading: printed, theta: theta - 3}}
 define:
   # Section 4.2.1, for a manufacturer with two links of each kind that makes just what it ships.
   own_emissions: (e_m - e)*2*(q_ms_n + r*sigma_h*q_md)
+  receipt: p_md + beta_d
+  # The consumers' transaction costs of section 5.
+  shopping_n: 0.15*q_sd_n^2 + 1
+  shopping_r: 0.15*q_sd_r^2 + 1
+  first_step: network - less_carbon
+  second_step: more_carbon - network
+  by_carbon: abs(more_carbon - network)
+  by_consumer: abs(more_consumer - network)
+  by_remanufacturing: abs(more_remanufacturing - network)
 names:
   beta_d: βd
   beta_m: βm
@@ -20,11 +33,18 @@ names:
   consumer: with βd
   remanufacturing: with βm
   carbon: with θ
-  network: '[now]'
-  more_consumer: '[βd + 3]'
-  more_remanufacturing: '[βm + 3]'
-  more_carbon: '[θ + 3]'
-  less_carbon: '[θ - 3]'
+  all_three: with all three
+  network: as printed
+  more_consumer: with βd + 3
+  more_remanufacturing: with βm + 3
+  first_step: gain from 3 to 6
+  second_step: gain from 6 to 9
+  by_carbon: change with θ
+  by_consumer: change with βd
+  by_remanufacturing: change with βm
+  shopping_n: transaction cost
+  shopping_r: transaction cost
+  no_subsidy: with none
   q_ms_n: new units
   q_ms_r: remanufactured units
   q_md: returns
@@ -40,6 +60,95 @@ names:
   p_d_n: new market price
   p_d_r: remanufactured market price
   p_md: recycling price
+causes:
+  - id: reported-numbers
+    title: We could not obtain the reported numbers from the model
+    changes_conclusion: true
+    effect: >-
+      Table 3 breaks the model's own constraint (3). In it, every subsidy raises every flow. In the model, the
+      carbon subsidy lowers recycling a little, the other two lower new sales, and profit has no peak. Figures
+      3 and 4 were not in the text we had; we infer that they share the table's source.
+    demonstration: >-
+      At $\beta_d = 1$, Table 3 has $q_{ms}^r = 6.5606$ and $q_{md} = 5.0447$. Constraint (3) allows at most
+      $0.95 \times 5.0447 = 4.79$.
+    question: >-
+      Could you share the program behind Table 3 and Figures 3 and 4? Did it use other functions or parameters
+      than section 5 lists, and had it met its tolerance?
+  - id: missing-factor
+    title: The condition for abatement lacks a factor $\theta$
+    changes_conclusion: true
+    effect: >-
+      Inequalities (4) and (16) reward abatement on remanufactured units even when no carbon subsidy is paid.
+      Only through that term do the two recycling subsidies raise abatement.
+    demonstration: >-
+      Set $\theta = 0$. Then $e$ enters profit (1) only as the cost $\alpha e^2/2$, so $e = 0$. The printed
+      row gives $e = r\sigma_h \sum_d q_{md}/\alpha > 0$.
+    question: >-
+      Which was solved: the row as printed, or the derivative of (1)?
+  - id: no-limit
+    title: Nothing stops a firm from cutting more than it emits
+    changes_conclusion: null
+    effect: >-
+      As printed, the model has no equilibrium at carbon subsidies from 2 to 9. With our limit $e \le e_m$ it
+      has one, and many statements then hold. But at the paper's cost of abatement, each of its carbon
+      subsidies removes all emissions.
+    demonstration: >-
+      The row for $e$ gives $e \ge \theta q_m^n/\alpha$. At $\theta = 2$, a new unit then earns at least $8
+      q_m^n$ in subsidy, against a marginal cost of $2 q_m^n + 0.2$.
+    question: Did the program limit $e$? Is the printed $a = 0.5$ the cost of abatement $\alpha$?
+  - id: held-still
+    title: Two price effects are read with the other variables held still
+    changes_conclusion: false
+    effect: In equilibrium both are small, and have the other sign.
+    demonstration: >-
+      The formula for $p_{md}$ rises with $\theta$ at a fixed $\lambda_2$, but $\lambda_2$ falls.
+    question: Are these meant as direct effects only?
+  - id: free-split
+    title: The equilibrium is not unique
+    changes_conclusion: false
+    effect: Only the mix of products on a wholesale link is free.
+    demonstration: >-
+      A link's cost depends on $q_{ms}^n + q_{ms}^r$ alone, so two manufacturers can swap products between two
+      retailers.
+    question: Is uniqueness meant for totals and prices?
+  - id: swapped-labels
+    title: Two labels in Table 3 seem to be swapped
+    changes_conclusion: false
+    demonstration: >-
+      The rows of $q_{ms}^r$ are labelled G1, G2 and all others G2, G1. Swapped, they fit the text and every
+      printed $h$.
+  - id: whose-emissions
+    title: Table 3's emissions are half of what its flows give
+    changes_conclusion: false
+    demonstration: >-
+      At $\beta_d = 1$, section 4.2.1's formula gives 14.879, as printed, for one manufacturer with two links
+      of each kind.
+    question: Is each flow one link's, or a manufacturer's total?
+  - id: reversed-signs
+    title: Conditions (10) and (12) point the other way from (15)
+    changes_conclusion: false
+    demonstration: At a price of zero they have demand $\ge$ supply, and (15) has demand $\le$ supply.
+  - id: price-formulas
+    title: Three price formulas have a slip
+    changes_conclusion: false
+    demonstration: >-
+      In section 4.2.2, one for $p_{sd}^r$ drops $p_{ms}^r$. In 4.2.3, two for $p_{md}$ have $-\lambda_5$ for
+      $\lambda_5$.
+  - id: price-or-receipt
+    title: Section 4.2.4 reverses section 4.2.3 on the recycling price
+    changes_conclusion: false
+    demonstration: >-
+      By (13), $p_{md} = V - \beta_d$. The price falls with $\beta_d$, and $p_{md} + \beta_d$ rises.
+  - id: transaction-costs
+    title: One sentence compares prices with transaction costs alone
+    changes_conclusion: false
+    demonstration: >-
+      By (9), the market price is the transaction cost plus the retail price, so it exceeds the first.
+  - id: counts
+    title: Two counts of variables differ from the lists
+    changes_conclusion: false
+    demonstration: >-
+      With two members in each tier, (8) lists 20 variables and (15) lists 18. The formulas give 24 and 20.
 claims:
   - id: subsidy-first-of-its-kind
     where: Table 1
@@ -55,16 +164,18 @@ claims:
   - id: subsidy-manufacturers
     where: Section 4.2.1, inequality (4)
     says: Inequality (4) states when the manufacturers maximise profit (1).
+    cause: missing-factor
     printed: 7 rows
-    computed: 6 rows are the same; the row of e needs -r*sigma_h*(theta - 1)*sum_d(q_md) added
+    computed: as printed, 6 rows are the same, and the row of e needs -r*sigma_h*(theta - 1)*sum_d(q_md) added; after the change, 7 rows are the same
     verdict: reproduced-with-changes
     rests_on:
       equations.yml: sha256:28f90207f31a
-    evidence: computed
+    evidence: proved
     basis: published
-    why: The subsidy is paid on the emissions avoided in new and remanufactured units alike, so 
-      differentiating (1) puts $\theta$ on both terms of the row for $e$. The print has it on the first only. 
-      With that factor restored, every row agrees.
+    why: >-
+      The subsidy is paid on the emissions avoided in new and remanufactured units alike, so differentiating
+      (1) puts $\theta$ on both terms of the row for $e$. The print has it on the first only. With that factor
+      restored, every row agrees.
   - id: subsidy-retailers
     where: Section 4.2.2, inequality (8)
     says: Inequality (8) states when the retailers maximise profit (5).
@@ -73,21 +184,23 @@ claims:
     verdict: reproduced
     rests_on:
       equations.yml: sha256:28f90207f31a
-    evidence: computed
+    evidence: proved
     basis: published
     why: SymPy's rows are the printed ones, term for term.
   - id: subsidy-markets
     where: Section 4.2.3, (9) to (15)
     says: Inequality (15) restates the consumers' conditions (9) to (14).
+    cause: reversed-signs
     printed: (15) restates 5 conditions
-    computed: 'reversed in (15): p_d_n, p_d_r'
-    verdict: inconsistent
+    computed: as printed, 3 agree, and those of p_d_n and p_d_r are reversed; after the change, 5 agree
+    verdict: reproduced-with-changes
     rests_on:
       equations.yml: sha256:28f90207f31a
-    evidence: computed
+    evidence: proved
     basis: published
-    why: At a price of zero, (10) and (12) let demand exceed supply, and (15) lets supply exceed demand. We 
-      follow (15), which is the usual form. Prices are positive in every scenario, so no result depends on it.
+    why: >-
+      At a price of zero, (10) and (12) let demand exceed supply, and (15) lets supply exceed demand. We
+      follow (15), which is the usual form. Prices are positive in every scenario.
   - id: subsidy-theorem-1
     where: Theorem 1
     says: Adding the three tiers' inequalities gives (16).
@@ -96,58 +209,64 @@ claims:
     verdict: reproduced
     rests_on:
       equations.yml: sha256:28f90207f31a
-    evidence: computed
+    evidence: proved
     basis: published
-    why: The wholesale, retail and recycling prices cancel, as the proof says. So (16) also inherits the 
-      missing factor of (4).
+    why: >-
+      The wholesale, retail and recycling prices cancel, as the proof says. So (16) also inherits the missing
+      factor of (4).
   - id: subsidy-price-formulas
     where: Sections 4.2.1 to 4.2.3
     says: The prices on the links can be read off the tiers' inequalities.
+    cause: price-formulas
     printed: 11 formulas
-    computed: 8 follow; the others are for p_sd_r, p_md
+    computed: as printed, 8 follow, and the others are for p_sd_r and p_md; after the change, 11 follow
     verdict: reproduced-with-changes
     rests_on:
       equations.yml: sha256:28f90207f31a
-    evidence: computed
+    evidence: proved
     basis: published
-    why: One formula for the remanufactured retail price drops the wholesale price, which the next sentence 
-      has. Two for the recycling price carry $\lambda_5$ with the wrong sign, which is harmless while returns 
-      are below sales. The text also gives both prices correctly.
+    why: >-
+      One formula for the remanufactured retail price drops the wholesale price, which the next sentence has.
+      Two for the recycling price carry $\lambda_5$ with the wrong sign, which is harmless while returns are
+      below sales. The text also gives both prices correctly.
   - id: subsidy-dimensions
     where: Inequalities (4), (8) and (15)
     says: With M manufacturers, S retailers and D markets, the tiers have these numbers of variables.
+    cause: counts
     printed: M*(D + 2*S + 4); 2*S*(D + M + 2); 2*D*(M + S + 1)
-    computed: M*(D + 2*S + 4); 2*S*(D + M + 1); D*(M + 2*S + 3)
-    verdict: not-reproduced
+    computed: as printed, 1 of 3 agree, and the others are 2*S*(D + M + 1) and D*(M + 2*S + 3); after the change, 3 of 3 agree
+    verdict: reproduced-with-changes
     rests_on:
       equations.yml: sha256:28f90207f31a
-    evidence: computed
+    evidence: proved
     basis: published
-    why: Counting the variables that each inequality lists confirms the first number and not the other two. No
-      result depends on them.
+    why: >-
+      Counting the variables that each inequality lists confirms the first number, and gives others for the
+      retailers and the markets.
   - id: subsidy-existence
     where: Section 4.1
     says: The model has an equilibrium.
+    cause: no-limit
     printed: an equilibrium exists
-    computed: as printed, provably none at θ = 2, 3, 4, 5, 6, 7, 8, 9; reading derived has one in all 28 
-      scenarios
+    computed: as printed, provably none at θ = 2, 3, 4, 5, 6, 7, 8, 9; after the change, one in all 27 scenarios of Table 3
     verdict: reproduced-with-changes
     rests_on:
       network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     evidence: computed
     basis: published
-    why: As printed, nothing bounds $e$, and from $\theta = 2$ up the rows of (16) contradict each other. At 
-      $\theta = 1$ we found no solution, but have no proof. With $e \le e_m$, every scenario has one.
+    why: >-
+      This is false as printed. Nothing limits $e$, and for $\theta$ from 2 to 9 the rows of (16) contradict
+      each other. At $\theta = 1$ we found no solution, but have no proof. The limit alone mends it.
   - id: subsidy-carbon-prices
     where: Sections 4.2.1, 4.2.2 and 4.2.4
     says: The carbon subsidy lowers the wholesale and retail prices of both products.
     model: network
     trend: {of: [p_ms_n, p_ms_r, p_sd_n, p_sd_r], falls_with: theta, over: {theta: {from: 0, to: 9, step: 1}}}
-    with: {reading: printed}
-    repair: &bounded
-      with: {reading: derived}
-      change: abatement is at most the emissions of a unit, and the row for e is as profit (1) gives it
+    repair: &limit
+      with: {reading: printed-bounded}
+      change: we add the limit e <= e_m to the printed model
+    cause: no-limit
     printed: new wholesale price falls with θ (one of 4 statements)
     computed: as printed, no solution was found; after the change, true at all 9 steps; 51.36 → 45.71 as θ goes from 0 to 9 (4 of 4 hold)
     verdict: reproduced-with-changes
@@ -155,12 +274,11 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: 'It is paid on each clean unit, so it acts as a cut in marginal cost, and part of that is passed on. The
-      change: $e \le e_m$, and the row for $e$ as (1) gives it.'
+    why: It is paid on each clean unit, so it acts as a cut in marginal cost, and part of that is passed on.
   - id: subsidy-remanufacturing-prices
     where: Sections 4.2.1 and 4.2.2
-    says: The remanufacturing subsidy makes remanufactured units cheaper, and raises the price paid for used 
-      ones.
+    says: >-
+      The remanufacturing subsidy makes remanufactured units cheaper, and raises the price paid for used ones.
     model: network
     all:
       - trend: {of: p_md, rises_with: beta_m, over: {beta_m: {from: 0, to: 9, step: 1}}}
@@ -178,6 +296,7 @@ claims:
     says: The remanufacturing subsidy lowers the wholesale and retail prices of new units too.
     model: network
     trend: {of: [p_ms_n, p_sd_n], falls_with: beta_m, over: {beta_m: {from: 0, to: 9, step: 1}}}
+    cause: held-still
     printed: new retail price falls with βm (one of 2 statements)
     computed: false at 9 of 9 steps; 72.125 → 72.241 as βm goes from 0 to 9 (1 of 2 hold)
     verdict: not-reproduced
@@ -185,15 +304,16 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: The wholesale price falls. But the links carry more in total, which raises their marginal cost, and 
-      the retail price ends a little higher.
+    why: >-
+      The wholesale price falls. But the links carry more in total, which raises their marginal cost, and the
+      retail price ends a little higher.
   - id: subsidy-carbon-recycling-price
     where: Section 4.2.1
     says: The carbon subsidy raises the price paid for used units.
     model: network
     trend: {of: p_md, rises_with: theta, over: {theta: {from: 0, to: 9, step: 1}}}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *limit
+    cause: held-still
     printed: recycling price rises with θ
     computed: as printed, no solution was found; after the change, false at 9 of 9 steps; 23.14 → 23.05 as θ goes from 0 to 9
     verdict: not-reproduced
@@ -201,11 +321,14 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: The text reads this off a formula with $\lambda_2$ held still. In equilibrium $\lambda_2$ falls, 
-      fewer units come back, and their price slips.
+    why: >-
+      The text reads this off a formula with $\lambda_2$ held still. In equilibrium $\lambda_2$ falls, fewer
+      units come back, and their price slips. Tested on the repaired model. The printed one has no solution
+      for $\theta$ from 2 to 9.
   - id: subsidy-consumer-prices
     where: Sections 4.2.3 and 4.2.4
-    says: The consumer subsidy lowers the price paid for used units, and what consumers pay for both products.
+    says: >-
+      The consumer subsidy lowers the price paid for used units, and what consumers pay for both products.
     model: network
     trend: {of: [p_md, p_d_n, p_d_r], falls_with: beta_d, over: {beta_d: {from: 0, to: 9, step: 1}}}
     printed: recycling price falls with βd (one of 3 statements)
@@ -215,82 +338,121 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: Consumers who are paid by the government accept less from the manufacturer, whose lower costs reach 
-      the markets.
+    why: >-
+      Consumers who are paid by the government accept less from the manufacturer, whose lower costs reach the
+      markets.
   - id: subsidy-consumer-recycling-price
     where: Section 4.2.4
     says: The consumer subsidy raises the price paid for used units.
     model: network
     trend: {of: p_md, rises_with: beta_d, over: {beta_d: {from: 0, to: 9, step: 1}}}
-    contradicts: subsidy-consumer-prices
+    repair:
+      trend: {of: receipt, rises_with: beta_d, over: {beta_d: {from: 0, to: 9, step: 1}}}
+      change: the price is read as all that the consumer receives, p_md + βd
+    cause: price-or-receipt
     printed: recycling price rises with βd
-    computed: false at 9 of 9 steps; 23.14 → 16.16 as βd goes from 0 to 9
-    verdict: inconsistent
+    computed: as printed, false at 9 of 9 steps; 23.14 → 16.16 as βd goes from 0 to 9; after the change, true at all 9 steps; 23.14 → 25.16 as βd goes from 0 to 9
+    verdict: reproduced-with-changes
     rests_on:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: Section 4.2.3 says the opposite, and the model agrees with 4.2.3. What does rise is the consumer's 
-      total receipt, price plus subsidy, which may be what is meant.
+    why: >-
+      Section 4.2.3 says that the price falls, and the model agrees. What rises is the price and the subsidy
+      together, which may be what is meant.
+  - id: subsidy-transaction-costs
+    where: Section 4.2.3
+    says: Where consumers buy, a product's price is no higher than their transaction costs.
+    model: network
+    over: {beta_d: {from: 0, to: 9, step: 1}}
+    holds: {that: [p_d_n <= shopping_n, p_d_r <= shopping_r]}
+    repair:
+      holds: {that: [p_d_n <= p_sd_n + shopping_n, p_d_r <= p_sd_r + shopping_r]}
+      change: the consumers' costs include the retail price, as in (9) and (11)
+    cause: transaction-costs
+    printed: new market price <= transaction cost (one of 2 statements)
+    computed: as printed, false at 10 of 10 points; 88.71 against 16.59 at βd = 0 (0 of 2 hold); after the change, true at all 10 points; 88.71 against 88.71 at βd = 0 (2 of 2 hold)
+    verdict: reproduced-with-changes
+    evidence: computed
+    basis: published
+    rests_on:
+      network.yml: sha256:abe56f6bc83e
+    why: >-
+      As worded it fails, with transaction costs as Table 2 defines them. It is probably meant to restate (9)
+      and (11).
   - id: subsidy-method
     where: Section 5
     says: The modified projection method solves the model with the stated step and tolerance.
+    cause: no-limit
     printed: step 0.01, tolerance 1e-06
-    computed: at θ = 9 it converges, within 0.0001 of Newton's answer
+    computed: as printed, at θ = 9 it does not converge; after the change, at θ = 9 it converges, within 0.0001 of Newton's answer
     verdict: reproduced-with-changes
     rests_on:
       network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     evidence: computed
     basis: assumed
-    why: It does once $e \le e_m$; without that bound this scenario has no solution to find. The start (all 
-      ones) and what the tolerance measures (the residual) are assumed.
+    why: >-
+      Without the limit this scenario has no solution to find. The start (all ones) and what the tolerance
+      measures (the residual) are not in the text we had, so we assume them.
   - id: subsidy-uniqueness
     where: Sections 4.1 and 6.2
     says: The equilibrium is unique.
+    cause: free-split
     printed: the equilibrium is unique
-    computed: 'not unique: q_ms_n, q_ms_r; a link can carry 10.94 or 13.94 new units'
+    computed: "not unique: q_ms_n, q_ms_r; at βd = 1 a link can carry 10.17 or 13.17 new units"
     verdict: not-reproduced
     rests_on:
       network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
     evidence: computed
     basis: published
-    why: A wholesale link's cost depends only on the sum of its two flows, so new and remanufactured units can
-      trade places between links. Totals, prices and profits stay the same. Table 3 prints these very flows, 
-      so we report the split that is equal across equal firms.
+    why: >-
+      This is shown on the printed model. A wholesale link's cost depends only on the sum of its two flows, so
+      new and remanufactured units can trade places between links. Totals, prices and profits stay the same.
+      We report the split that is equal across equal firms.
   - id: subsidy-nash
     where: Sections 4.1 and 6.2
-    says: "The solution is a Nash equilibrium: each firm's plan is its best at the going prices."
+    says: >-
+      The solution is a Nash equilibrium: each firm's plan is its best at the going prices.
+    cause: missing-factor
     printed: no member gains by deviating
-    computed: no gain from deviating found at 3 of the rates θ = 3, 6, 9
+    computed: as printed, a manufacturer gains at βd = 9; after the change, no gain was found in 5 scenarios of Table 3
     verdict: reproduced-with-changes
     rests_on:
       network.yml: sha256:abe56f6bc83e
       experiments.yml: sha256:46e627592f1c
-    evidence: computed
+    evidence: sampled
     basis: published
-    why: This needs a check, because the subsidy multiplies two decisions and a manufacturer's problem is not 
-      concave at the published $\alpha$. With $e \le e_m$, a search over each manufacturer's plans finds 
-      nothing better. A retailer's problem is concave.
+    why: >-
+      Under the printed row for $e$, a manufacturer with no carbon subsidy abates at its own cost, and would
+      gain by stopping. After both repairs, a search over each manufacturer's plans finds nothing better. That
+      is no proof, as its problem is not concave at the paper's $\alpha$. A retailer's problem is concave.
   - id: subsidy-table-3
     where: Table 3
     says: The table lists the equilibria when each subsidy is paid alone, at rates 1 to 9.
     table: {model: network, file: published/table-3.csv}
+    repair: &both
+      with: {reading: derived}
+      change: we add the limit e <= e_m, and give the row for e the factor θ that profit (1) implies
+    cause: reported-numbers
     printed: "162 cells of new units, remanufactured units, returns, recycling rate, abatement, emissions"
-    computed: "0 of 162 agree; new units in row 2 is 10.16799, not 7.8654; and 161 more"
+    computed: as printed, no solution was found; after the change, 0 of 162 agree; new units in row 2 is 10.16799, not 7.8654; and 161 more
     verdict: not-reproduced
     rests_on:
       table-3.csv: sha256:4343b0b7ebe0
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: Two different methods agree on other values. The printed ones break a constraint that is common to 
-      every reading of (16), so no reading can give them.
+    why: >-
+      Two different methods agree on other values. The printed ones break constraint (3), which is common to
+      every reading of (16). The rows without a carbon subsidy have a solution as printed, and it differs too.
+      Tested on the repaired model. The printed one has no solution for $\theta$ from 2 to 9.
   - id: subsidy-table-3-feasible
     where: Table 3 and constraint (3)
     says: The table's flows meet the model's constraints.
     holds: {model: network, rows: published/table-3.csv, that: q_ms_r <= sigma_h*q_md}
+    cause: reported-numbers
     printed: remanufactured units <= sigma_h*returns
     computed: false at 27 of 27 points; 6.561 against 4.792 at βd = 1, remanufactured units = 6.5606, returns = 5.0447
     verdict: inconsistent
@@ -299,36 +461,41 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: In every scenario a manufacturer ships more remanufactured units than $\sigma_h$ times the used units
-      that it takes back. The gap is thousands of times what rounding allows.
+    why: >-
+      In every scenario a manufacturer ships more remanufactured units than $\sigma_h$ times the used units
+      that it takes back, by far more than rounding allows. That is so whether each flow is one link's or a
+      manufacturer's total.
   - id: subsidy-table-3-order
     where: Section 5.1 and Table 3
-    says: In the table, the carbon subsidy does most for every outcome, and the consumer subsidy comes second.
+    says: >-
+      In the table, the carbon subsidy does most for every outcome, and the consumer subsidy comes second.
+    cause: swapped-labels
     printed: 6 orderings
-    computed: the table keeps 5, and reverses q_ms_r at 9 rates
-    verdict: inconsistent
+    computed: as printed, the table keeps 5, and reverses q_ms_r at 9 rates; after the change, the table keeps 6
+    verdict: reproduced-with-changes
     rests_on:
       table-3.csv: sha256:4343b0b7ebe0
       experiments.yml: sha256:46e627592f1c
       statements.yml: sha256:3d87d6dc1f56
     evidence: computed
     basis: published
-    why: The rows of $q_{ms}^r$ have the remanufacturing subsidy second. They are the only ones listed in the 
-      order G1, G2, and swapping those two labels fits every other pattern in the table, so this looks like a 
+    why: >-
+      The rows of $q_{ms}^r$ have the remanufacturing subsidy second. They are the only ones listed in the
+      order G1, G2, and swapping those two labels fits every other pattern in the table, so this looks like a
       slip in labelling.
   - id: subsidy-table-3-rate
     where: Table 3, rows of h
     says: The recycling rates belong to the printed flows.
-    printed: 27 values of h
-    computed: returns over sales gives 21 as labelled, 27 with the labels swapped
+    cause: swapped-labels
+    printed: "27 recycling rates"
+    computed: as printed, returns over sales gives 21; after the change, returns over sales gives 27
     verdict: reproduced-with-changes
     rests_on:
       table-3.csv: sha256:4343b0b7ebe0
       experiments.yml: sha256:46e627592f1c
     evidence: computed
     basis: published
-    why: The paper does not define $h$. Returns over sales gives every printed value once G1 and G2 are 
-      swapped on the rows of $q_{ms}^r$.
+    why: The text we had gives no formula for $h$, so we read it as returns over sales.
   - id: subsidy-table-3-emissions
     where: Table 3, rows of total emissions
     says: The last rows are the emissions of the whole system.
@@ -340,7 +507,8 @@ claims:
       table:
         file: published/table-3.csv
         columns: {emissions: own_emissions, q_ms_r: null, recycling_rate: null}
-      change: the rows are read as the emissions of one manufacturer
+      change: each flow is read as a manufacturer's total, or else the emissions as one manufacturer's
+    cause: whose-emissions
     printed: "27 cells of emissions"
     computed: as printed, 0 of 27 agree; emissions in row 2 is 29.7577, not 14.879; and 26 more; after the change, 27 of 27 agree
     verdict: reproduced-with-changes
@@ -349,8 +517,10 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: Section 4.2.1's formula, applied to the printed flows, gives these values for one manufacturer. The 
-      system has two.
+    why: >-
+      We apply the formula of section 4.2.1 to the printed flows. If each flow is one link's, as Table 2
+      defines it, the values are one manufacturer's emissions. If each flow is a manufacturer's total, they
+      are the system's. Constraint (3) fails under both readings.
   - id: subsidy-betas-recycling
     where: Section 5.1
     says: Either recycling subsidy raises remanufactured sales, returns and the recycling rate.
@@ -373,6 +543,7 @@ claims:
     all:
       - trend: {of: q_ms_n, rises_with: beta_d, over: {beta_d: {from: 0, to: 9, step: 1}}}
       - trend: {of: q_ms_n, rises_with: beta_m, over: {beta_m: {from: 0, to: 9, step: 1}}}
+    cause: reported-numbers
     printed: new units rises with βd (one of 2 statements)
     computed: false at 9 of 9 steps; 10.19 → 9.956 as βd goes from 0 to 9 (0 of 2 hold)
     verdict: not-reproduced
@@ -384,36 +555,37 @@ claims:
   - id: subsidy-betas-abatement
     where: Section 5.1
     says: Either recycling subsidy makes manufacturers abate more.
-    model: network
-    all:
-      - trend: {of: e, rises_with: beta_d, over: {beta_d: {from: 0, to: 9, step: 1}}}
-      - trend: {of: e, rises_with: beta_m, over: {beta_m: {from: 0, to: 9, step: 1}}}
-    printed: abatement rises with βd (one of 2 statements)
-    computed: false at 9 of 9 steps; 0 → 0 as βd goes from 0 to 9 (0 of 2 hold)
-    verdict: not-reproduced
+    cause: missing-factor
+    printed: abatement rises with βd and with βm
+    computed: "as βd goes from 1 to 9: under (16), 7.74 → 8.42; under (1), 0 → 0"
+    verdict: inconsistent
     rests_on:
       network.yml: sha256:abe56f6bc83e
+      experiments.yml: sha256:46e627592f1c
     evidence: computed
     basis: published
-    why: Without the carbon subsidy, abatement appears in profit (1) only as a cost, so none is chosen. The 
-      printed row for $e$ does make it rise with returns, but only through the term that lacks $\theta$, and 
-      at a level where emissions are negative.
+    why: >-
+      It holds under the printed (16), which section 5 solves, but only through the term that lacks $\theta$,
+      and at a level where emissions are negative. In profit (1), abatement without a carbon subsidy is only a
+      cost, so none is chosen. So (1) and (16) disagree.
   - id: subsidy-betas-emissions
     where: Section 5.1
     says: Either recycling subsidy lowers total emissions.
-    model: network
+    model: [repaired, network]
     all:
       - trend: {of: emissions, falls_with: beta_d, over: {beta_d: {from: 0, to: 9, step: 1}}}
       - trend: {of: emissions, falls_with: beta_m, over: {beta_m: {from: 0, to: 9, step: 1}}}
-    printed: emissions falls with βd (one of 2 statements)
-    computed: true at all 9 steps; 48.43 → 48.24 as βd goes from 0 to 9 (2 of 2 hold)
+    printed: emissions falls with βd (repaired) (one of 4 statements)
+    computed: true at all 9 steps; 48.43 → 48.24 as βd goes from 0 to 9 (4 of 4 hold)
     verdict: reproduced
     rests_on:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: 'Slightly: remanufactured units displace a few new ones, which emit more. The sign depends on the published
-      $r$, and turns if remanufacturing is a little less clean.'
+    why: >-
+      It holds under the printed (16), where emissions are negative, and in the repaired model. There the fall
+      is slight: remanufactured units displace a few new ones, which emit more. Its sign turns if
+      remanufacturing is a little less clean.
   - id: subsidy-betas-profits
     where: Section 5.1, Figure 3
     says: Either recycling subsidy raises the profits of manufacturers, retailers and the system.
@@ -421,41 +593,49 @@ claims:
     all:
       - trend: {of: [manufacturer_profit, retailer_profit, total_profit], rises_with: beta_d, over: {beta_d: {from: 0, to: 9, step: 1}}}
       - trend: {of: [manufacturer_profit, retailer_profit, total_profit], rises_with: beta_m, over: {beta_m: {from: 0, to: 9, step: 1}}}
+    repair:
+      with: {reading: derived}
+      change: we give the row for e the factor θ that profit (1) implies
+    cause: missing-factor
     printed: manufacturer's profit rises with βd (one of 6 statements)
-    computed: true at all 9 steps; 642.7 → 645.6 as βd goes from 0 to 9 (6 of 6 hold)
-    verdict: reproduced
-    rests_on:
-      network.yml: sha256:abe56f6bc83e
-    evidence: computed
-    basis: published
-    why: They do. Most of the gain goes to the retailers.
-  - id: subsidy-carbon-abatement
-    where: Section 5.1
-    says: The carbon subsidy raises abatement and lowers total emissions.
-    model: network
-    all:
-      - trend: {of: e, never_falls_with: theta, over: {theta: {from: 0, to: 9, step: 1}}}
-      - trend: {of: emissions, never_rises_with: theta, over: {theta: {from: 0, to: 9, step: 1}}}
-      - trend: {of: e, rises_with: theta, over: {theta: [0, 9]}}
-      - trend: {of: emissions, falls_with: theta, over: {theta: [0, 9]}}
-    with: {reading: printed}
-    repair: *bounded
-    printed: abatement never falls with θ (one of 4 statements)
-    computed: as printed, no solution was found; after the change, true at all 9 steps; 0 → 1 as θ goes from 0 to 9 (4 of 4 hold)
+    computed: as printed, false at 6 of 9 steps; 628.039 → 627.955 as βd goes from 0 to 1 (4 of 6 hold); after the change, true at all 9 steps; 642.7 → 645.6 as βd goes from 0 to 9 (6 of 6 hold)
     verdict: reproduced-with-changes
     rests_on:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: With $e \le e_m$ it does. At the published $\alpha$ the whole effect comes before the first printed 
-      rate, where Table 3 has a gradual one; the assumed $\alpha$ makes it gradual.
+    why: >-
+      Under the printed row, a manufacturer abates more as returns rise, and that cost takes its small gain
+      away. With the row restored every profit rises, the retailers' most. The limit on $e$ alone would do the
+      same.
+  - id: subsidy-carbon-abatement
+    where: Section 5.1
+    says: Raising the carbon subsidy from 1 to 9 raises abatement and lowers total emissions.
+    model: network
+    all:
+      - trend: {of: e, rises_with: theta, over: {theta: {from: 1, to: 9, step: 1}}}
+      - trend: {of: emissions, falls_with: theta, over: {theta: {from: 1, to: 9, step: 1}}}
+    repair: *both
+    cause: reported-numbers
+    printed: abatement rises with θ (one of 2 statements)
+    computed: as printed, no solution was found; after the change, false at 8 of 8 steps; 1 → 1 as θ goes from 1 to 9 (0 of 2 hold)
+    verdict: not-reproduced
+    rests_on:
+      network.yml: sha256:abe56f6bc83e
+    evidence: computed
+    basis: published
+    why: >-
+      Nothing moves either way. At the paper's $\alpha$, abatement is already at its limit at $\theta = 1$,
+      and that limit is ours. Compared with no subsidy it does cut emissions, and at our assumed $\alpha =
+      300$ it does so at every step. Tested on the repaired model. The printed one has no solution for
+      $\theta$ from 2 to 9.
   - id: subsidy-carbon-new
     where: Section 5.1, Figure 3
     says: The carbon subsidy raises the sales of new units, and the retailers' profit.
     model: network
     trend: {of: [q_ms_n, retailer_profit], rises_with: theta, over: {theta: {from: 0, to: 9, step: 1}}}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *limit
+    cause: no-limit
     printed: new units rises with θ (one of 2 statements)
     computed: as printed, no solution was found; after the change, true at all 9 steps; 10.19 → 10.94 as θ goes from 0 to 9 (2 of 2 hold)
     verdict: reproduced-with-changes
@@ -463,15 +643,14 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: 'A clean unit earns the subsidy, so more are made and sold. The change: $e \le e_m$, and the row for $e$
-      as (1) gives it.'
+    why: A clean unit earns the subsidy, so more are made and sold.
   - id: subsidy-carbon-recycling
     where: Abstract, sections 5.1 and 7.1
     says: The carbon subsidy raises the recycling rate, returns and remanufactured sales.
     model: network
     trend: {of: [recycling_rate, q_md, q_ms_r], rises_with: theta, over: {theta: {from: 0, to: 9, step: 1}}}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *both
+    cause: reported-numbers
     printed: recycling rate rises with θ (one of 3 statements)
     computed: as printed, no solution was found; after the change, false at 9 of 9 steps; 0.5096 → 0.4898 as θ goes from 0 to 9 (0 of 3 hold)
     verdict: not-reproduced
@@ -479,8 +658,10 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: It pays for emissions avoided, and a remanufactured unit has few to avoid. So it favours new units, 
-      which displace remanufactured ones.
+    why: >-
+      It pays for emissions avoided, and a remanufactured unit has few to avoid. So it favours new units,
+      which displace remanufactured ones. Tested on the repaired model. The printed one has no solution for
+      $\theta$ from 2 to 9.
   - id: subsidy-manufacturer-peak
     where: Abstract, section 5.1, Figure 3
     says: Manufacturers' profit rises with the carbon subsidy up to $\theta = 6$, and falls after.
@@ -488,8 +669,8 @@ claims:
     all:
       - trend: {of: manufacturer_profit, rises_with: theta, over: {theta: {from: 0, to: 6, step: 1}}}
       - trend: {of: manufacturer_profit, falls_with: theta, over: {theta: {from: 6, to: 9, step: 1}}}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *both
+    cause: reported-numbers
     printed: manufacturer's profit falls with θ (one of 2 statements)
     computed: as printed, no solution was found; after the change, false at 3 of 3 steps; 693.6 → 719.8 as θ goes from 6 to 9 (1 of 2 hold)
     verdict: not-reproduced
@@ -497,8 +678,10 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: There is no peak. At the published $\alpha$ profit rises throughout. At the assumed $\alpha$ it falls
-      throughout, which supports the paper's warning that this subsidy can hurt the firms that receive it.
+    why: >-
+      We find no peak. At the paper's $\alpha$, manufacturers gain at every step. At our assumed $\alpha =
+      300$, they lose at every step. Tested on the repaired model. The printed one has no solution for
+      $\theta$ from 2 to 9.
   - id: subsidy-system-peak
     where: Section 5.1, Figure 3
     says: Total profit rises with the carbon subsidy up to $\theta = 8$, and not beyond.
@@ -506,8 +689,8 @@ claims:
     all:
       - trend: {of: total_profit, rises_with: theta, over: {theta: {from: 0, to: 8, step: 1}}}
       - trend: {of: total_profit, falls_with: theta, over: {theta: {from: 8, to: 9, step: 1}}}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *both
+    cause: reported-numbers
     printed: total profit falls with θ (one of 2 statements)
     computed: as printed, no solution was found; after the change, 2254 → 2278 as θ goes from 8 to 9 (1 of 2 hold)
     verdict: not-reproduced
@@ -515,9 +698,11 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: At the published $\alpha$ it keeps rising, and at the assumed one it falls from the start.
+    why: >-
+      At the paper's $\alpha$ it keeps rising. At our assumed $\alpha = 300$ it falls from the start. Tested
+      on the repaired model. The printed one has no solution for $\theta$ from 2 to 9.
   - id: subsidy-advice
-    where: Section 6.3.1
+    where: Section 6.3.1, first recommendation
     says: A medium carbon subsidy encourages both abatement and recycling, and costs no firm any profit.
     model: network
     over: {theta: {from: 0, to: 6, step: 1}}
@@ -525,8 +710,8 @@ claims:
       - trend: {of: [manufacturer_profit, retailer_profit, total_profit, recycling_rate], rises_with: theta}
       - trend: {of: e, rises_with: theta, over: {theta: [0, 6]}}
       - trend: {of: e, never_falls_with: theta}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *both
+    cause: reported-numbers
     printed: recycling rate rises with θ (one of 6 statements)
     computed: as printed, no solution was found; after the change, false at 6 of 6 steps; 0.5096 → 0.4962 as θ goes from 0 to 6 (5 of 6 hold)
     verdict: not-reproduced
@@ -534,18 +719,20 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: At the published $\alpha$ everything holds but the recycling, which falls. We read medium as up to 6,
-      as section 5.2 does.
+    why: >-
+      Everything holds but the recycling, which falls a little. We read medium as up to 6, as section 5.2
+      does. Tested on the repaired model. The printed one has no solution for $\theta$ from 2 to 9.
   - id: subsidy-carbon-cleanest
-    where: Sections 5.1, 6.1 and 7.1
-    says: At equal rates, the carbon subsidy gives the most abatement, the lowest emissions and the most new 
+    where: Abstract, sections 5.1, 6.1 and 7.1
+    says: >-
+      At equal rates, the carbon subsidy gives the most abatement, the lowest emissions and the most new
       sales.
     over: {rate: {from: 1, to: 9, step: 1}}
     all:
       - holds: {of: [e, q_ms_n], that: [carbon > consumer, carbon > remanufacturing]}
       - holds: {of: emissions, that: [carbon < consumer, carbon < remanufacturing]}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *both
+    cause: no-limit
     printed: "abatement: with θ > with βd (one of 6 statements)"
     computed: as printed, no solution was found; after the change, true at all 9 points; 1 against 0 at rate = 1 (6 of 6 hold)
     verdict: reproduced-with-changes
@@ -553,16 +740,18 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: 'It is the only one that pays for abatement. The change: $e \le e_m$, and the row for $e$ as (1) gives
-      it.'
+    why: >-
+      It is the only one that pays for abatement. The rates include those above six, for which the abstract
+      calls it best for the environment. The limit alone is not enough: under the printed row, all three
+      subsidies then remove all emissions.
   - id: subsidy-carbon-recycles-most
-    where: Sections 5.1, 6.1 and 7.1
-    says: At equal rates, the carbon subsidy gives the highest recycling rate, returns and remanufactured 
-      sales.
+    where: Abstract, sections 5.1, 6.1 and 7.1
+    says: >-
+      At equal rates, the carbon subsidy gives the highest recycling rate, returns and remanufactured sales.
     over: {rate: {from: 1, to: 9, step: 1}}
     holds: {of: [recycling_rate, q_md, q_ms_r], that: [carbon > consumer, carbon > remanufacturing]}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *both
+    cause: reported-numbers
     printed: "recycling rate: with θ > with βd (one of 6 statements)"
     computed: as printed, no solution was found; after the change, false at 9 of 9 points; 0.5073 against 0.5133 at rate = 1 (0 of 6 hold)
     verdict: not-reproduced
@@ -570,14 +759,17 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: It gives the lowest of all three, at every rate and with either cost of abatement.
+    why: >-
+      It gives the lowest of the three at every rate. That includes the rates above six, for which the
+      abstract calls it best for the environment: it is best there for emissions, but not for recycling.
+      Tested on the repaired model. The printed one has no solution for $\theta$ from 2 to 9.
   - id: subsidy-carbon-retailers
     where: Section 5.1, Figure 3
     says: At equal rates, the carbon subsidy is always best for retailers.
     over: {rate: {from: 1, to: 9, step: 1}}
     holds: {of: retailer_profit, that: [carbon > consumer, carbon > remanufacturing]}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *both
+    cause: reported-numbers
     printed: "retailer's profit: with θ > with βd (one of 2 statements)"
     computed: as printed, no solution was found; after the change, false at 9 of 9 points; 393.732 against 393.809 at rate = 1 (1 of 2 hold)
     verdict: not-reproduced
@@ -585,12 +777,14 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: It is close. At the published $\alpha$ it beats the remanufacturing subsidy and just trails the 
-      consumer subsidy.
+    why: >-
+      It is close. It beats the remanufacturing subsidy, and just trails the consumer subsidy. Tested on the
+      repaired model. The printed one has no solution for $\theta$ from 2 to 9.
   - id: subsidy-consumer-ahead
     where: Section 5.1, Figure 3
-    says: At equal rates, the consumer subsidy does more than the remanufacturing subsidy for recycling, 
-      emissions and retailers.
+    says: >-
+      At equal rates, the consumer subsidy does more than the remanufacturing subsidy for recycling, emissions
+      and retailers.
     over: {rate: {from: 1, to: 9, step: 1}}
     all:
       - holds: {of: [q_md, q_ms_r, retailer_profit], that: consumer > remanufacturing}
@@ -603,25 +797,30 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: 'It does, but only because it pays more: $\beta_d$ is paid on every used unit, and $\beta_m$ on the share
-      $\sigma_h$ that is remade. At equal outlay the two are identical.'
+    why: >-
+      It does, because it pays more: $\beta_d$ is paid on every used unit, and $\beta_m$ on the share
+      $\sigma_h$ that is remade. At equal outlay the two are identical.
   - id: subsidy-consumer-ahead-new
     where: Section 5.1
     says: The consumer subsidy also gives more new sales and more abatement than the remanufacturing subsidy.
     over: {rate: {from: 1, to: 9, step: 1}}
     holds: {of: [q_ms_n, e], that: consumer > remanufacturing}
+    cause: reported-numbers
     printed: "new units: with βd > with βm (one of 2 statements)"
-    computed: false at 9 of 9 points; 10.168 against 10.1693 at rate = 1 (0 of 2 hold)
+    computed: false at 9 of 9 points; 10.168 against 10.1693 at rate = 1 (1 of 2 hold)
     verdict: not-reproduced
     rests_on:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: It displaces slightly more new units, and neither subsidy brings any abatement.
+    why: >-
+      It displaces slightly more new units. It does give more abatement under the printed (16); under profit
+      (1), neither subsidy gives any.
   - id: subsidy-best-policy
     where: Sections 5.1 and 6.1
-    says: For manufacturers' and total profit, the carbon subsidy is best at low rates and the consumer 
-      subsidy at high ones.
+    says: >-
+      For manufacturers' and total profit, the carbon subsidy is best at low rates and the consumer subsidy at
+      high ones.
     all:
       - holds:
           of: [manufacturer_profit, total_profit]
@@ -631,8 +830,8 @@ claims:
           of: [manufacturer_profit, total_profit]
           that: [consumer > carbon, consumer > remanufacturing]
           over: {rate: [9]}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *both
+    cause: reported-numbers
     printed: "manufacturer's profit: with βd > with θ (one of 8 statements)"
     computed: as printed, no solution was found; after the change, 645.6 against 719.8 at rate = 9 (6 of 8 hold)
     verdict: not-reproduced
@@ -640,17 +839,18 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: The lines do not cross. The carbon subsidy is best at both ends with the published $\alpha$, and the 
-      consumer subsidy with the assumed one. The paper gives no threshold, so we test its lowest and highest 
-      rates.
+    why: >-
+      The lines do not cross. The carbon subsidy is best at both ends with the paper's $\alpha$, and the
+      consumer subsidy with our assumed $\alpha = 300$. The text gives no threshold, so we test its lowest and
+      highest rates. Tested on the repaired model. The printed one has no solution for $\theta$ from 2 to 9.
   - id: subsidy-together-flows
     where: Section 5.2, Figure 4a-f
     says: With all three in place, raising any subsidy raises every flow and the recycling rate.
     model: network
     over: &together {theta: [3, 6, 9], beta_m: {from: 1, to: 10, step: 1}, beta_d: {from: 1, to: 10, step: 1}}
     trend: {of: [q_ms_n, q_ms_r, q_md, recycling_rate], rises_with: [beta_d, beta_m, theta]}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *limit
+    cause: reported-numbers
     printed: new units rises with βd (one of 12 statements)
     computed: as printed, no solution was found; after the change, false at 270 of 270 steps; 10.39 → 10.16 as βd goes from 1 to 10, at θ = 3, βm = 1 (7 of 12 hold)
     verdict: not-reproduced
@@ -658,8 +858,10 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: "Each subsidy helps one product at the other's expense, as it does alone: the recycling subsidies lower
-      new sales, and the carbon subsidy lowers everything else."
+    why: >-
+      Each subsidy helps one product at the other's expense, as it does alone: the recycling subsidies lower
+      new sales, and the carbon subsidy lowers everything else. Tested on the repaired model. The printed one
+      has no solution for $\theta$ from 2 to 9.
   - id: subsidy-together-emissions
     where: Section 5.2, Figure 4a-f
     says: With all three in place, raising any subsidy raises abatement and lowers emissions.
@@ -668,8 +870,8 @@ claims:
     all:
       - trend: {of: e, rises_with: [theta, beta_d, beta_m]}
       - trend: {of: emissions, falls_with: [theta, beta_d, beta_m]}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *limit
+    cause: reported-numbers
     printed: abatement rises with θ (one of 6 statements)
     computed: as printed, no solution was found; after the change, false at 200 of 200 steps; 1 → 1 as θ goes from 3 to 9, at βm = 1, βd = 1 (0 of 6 hold)
     verdict: not-reproduced
@@ -677,19 +879,23 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: At the published $\alpha$ nothing is left to cut anywhere on the grid. At the assumed $\alpha$ the 
-      carbon subsidy does both, and the recycling subsidies lower abatement a little.
+    why: >-
+      Nothing moves either way. At the paper's $\alpha$, abatement is at its limit on the whole grid, and that
+      limit is ours. At our assumed $\alpha = 300$ the carbon subsidy does both, and the recycling subsidies
+      lower abatement a little. Tested on the repaired model. The printed one has no solution for $\theta$
+      from 2 to 9.
   - id: subsidy-together-profits
     where: Section 5.2, Figure 4g-i
-    says: The recycling subsidies always raise both tiers' profits, and the carbon subsidy always raises the 
+    says: >-
+      The recycling subsidies always raise both tiers' profits, and the carbon subsidy always raises the
       retailers'.
     model: network
     over: *together
     all:
       - trend: {of: [manufacturer_profit, retailer_profit], rises_with: [beta_d, beta_m]}
       - trend: {of: retailer_profit, rises_with: theta}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *limit
+    cause: no-limit
     printed: manufacturer's profit rises with βd (one of 5 statements)
     computed: as printed, no solution was found; after the change, true at all 270 steps; 668.3 → 671.3 as βd goes from 1 to 10, at θ = 3, βm = 1 (5 of 5 hold)
     verdict: reproduced-with-changes
@@ -697,8 +903,7 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: 'True at every step of the grid, with either cost of abatement. The change: $e \le e_m$, and the row for
-      $e$ as (1) gives it.'
+    why: True at every step of the grid, and at our assumed $\alpha = 300$ too.
   - id: subsidy-together-peak
     where: Section 5.2, Figure 4g-i
     says: Manufacturers' profit rises as $\theta$ goes from 3 to 6, and falls from 6 to 9.
@@ -707,8 +912,8 @@ claims:
     all:
       - trend: {of: manufacturer_profit, rises_with: theta, over: {theta: [3, 6]}}
       - trend: {of: manufacturer_profit, falls_with: theta, over: {theta: [6, 9]}}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *limit
+    cause: reported-numbers
     printed: manufacturer's profit falls with θ (one of 2 statements)
     computed: as printed, no solution was found; after the change, false at 100 of 100 steps; 694 → 720.2 as θ goes from 6 to 9, at βm = 1, βd = 1 (1 of 2 hold)
     verdict: not-reproduced
@@ -716,15 +921,17 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: It rises over both steps at the published $\alpha$, and falls over both at the assumed one.
+    why: >-
+      It rises over both steps at the paper's $\alpha$, and falls over both at our assumed $\alpha = 300$.
+      Tested on the repaired model. The printed one has no solution for $\theta$ from 2 to 9.
   - id: subsidy-together-system
     where: Section 5.2, Figure 4g-i
     says: While both recycling subsidies are below 7, total profit rises with the carbon subsidy.
     model: network
     over: {theta: [3, 6, 9], beta_m: {from: 1, to: 6, step: 1}, beta_d: {from: 1, to: 6, step: 1}}
     trend: {of: total_profit, rises_with: theta}
-    with: {reading: printed}
-    repair: *bounded
+    repair: *limit
+    cause: no-limit
     printed: total profit rises with θ
     computed: as printed, no solution was found; after the change, true at all 72 steps; 2149 → 2291 as θ goes from 3 to 9, at βm = 1, βd = 1
     verdict: reproduced-with-changes
@@ -732,62 +939,103 @@ claims:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: With $e \le e_m$ it does at the published $\alpha$, though nothing changes at 7. At the assumed 
-      $\alpha$ it falls.
+    why: It does, though we find no change at 7. At our assumed $\alpha = 300$ it falls.
   - id: subsidy-together-slows
     where: Section 5.2, Figure 4g-i
     says: Total profit gains less from the carbon subsidy above $\theta = 6$ than below.
     over: {theta: [6], beta_m: {from: 1, to: 10, step: 1}, beta_d: {from: 1, to: 10, step: 1}}
-    holds: {of: total_profit, that: more_carbon - network < network - less_carbon}
-    with: {reading: printed}
-    repair: *bounded
-    printed: "total profit: [θ + 3] - [now] < [now] - [θ - 3]"
+    holds: {of: total_profit, that: second_step < first_step}
+    repair: *limit
+    cause: reported-numbers
+    printed: "total profit: gain from 6 to 9 < gain from 3 to 6"
     computed: as printed, no solution was found; after the change, false at 100 of 100 points; 71.53 against 70.62 at θ = 6, βm = 1, βd = 1
     verdict: not-reproduced
     rests_on:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: The second step brings slightly more than the first, because the subsidy is paid on more units.
+    why: >-
+      The second step brings slightly more than the first, because the subsidy is paid on more units. Tested
+      on the repaired model. The printed one has no solution for $\theta$ from 2 to 9.
   - id: subsidy-together-dominates
     where: Abstract, sections 5.2, 6.1 and 7.1
-    says: An equal rise moves every flow, the recycling rate and emissions most if it is in the carbon 
-      subsidy, then the consumer subsidy.
+    says: >-
+      An equal rise moves every flow, the recycling rate and emissions most if it is in the carbon subsidy,
+      then the consumer subsidy.
     over: *together
     all:
       - holds:
           of: [q_md, q_ms_n, q_ms_r, recycling_rate, e, emissions]
-          that: abs(more_carbon - network) > abs(more_consumer - network)
+          that: by_carbon > by_consumer
           over: {theta: [3, 6], beta_d: {from: 1, to: 7, step: 1}}
       - holds:
           of: [q_md, q_ms_n, q_ms_r, recycling_rate, e, emissions]
-          that: abs(more_consumer - network) > abs(more_remanufacturing - network)
+          that: by_consumer > by_remanufacturing
           over: {beta_m: {from: 1, to: 7, step: 1}, beta_d: {from: 1, to: 7, step: 1}}
-    with: {reading: printed}
-    repair: *bounded
-    printed: "returns: abs([θ + 3] - [now]) > abs([βd + 3] - [now]) (one of 12 statements)"
+    repair: *limit
+    cause: reported-numbers
+    printed: "returns: change with θ > change with βd (one of 12 statements)"
     computed: as printed, no solution was found; after the change, false at 140 of 140 points; 0.01507 against 0.3375 at θ = 3, βm = 1, βd = 1 (5 of 12 hold)
     verdict: not-reproduced
     rests_on:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: We compare the sizes of the changes for a rise of 3 from the same scenario. The carbon subsidy moves 
-      recycling least. It does dominate new sales at the published $\alpha$, and abatement and emissions at 
-      the assumed one.
+    why: >-
+      We compare the sizes of the changes for a rise of 3 from the same scenario. The carbon subsidy moves new
+      sales most, and recycling least. Our limit holds abatement and emissions still; at our assumed $\alpha =
+      300$ it moves those most too. Tested on the repaired model. The printed one has no solution for $\theta$
+      from 2 to 9.
   - id: subsidy-together-consumer
     where: Section 5.2, Figure 4g-i
-    says: At any carbon subsidy, the consumer subsidy does more for total profit than the remanufacturing 
-      subsidy.
+    says: >-
+      At any carbon subsidy, the consumer subsidy does more for total profit than the remanufacturing subsidy.
     over: {theta: [3, 6, 9], beta_m: {from: 1, to: 7, step: 1}, beta_d: {from: 1, to: 7, step: 1}}
-    holds: {of: total_profit, that: abs(more_consumer - network) > abs(more_remanufacturing - network)}
-    with: {reading: printed}
-    repair: *bounded
-    printed: "total profit: abs([βd + 3] - [now]) > abs([βm + 3] - [now])"
-    computed: as printed, no solution was found; after the change, true at all 147 points; 21.27 against 20.2 at θ = 3, βm = 1, βd = 1
+    holds: {of: total_profit, that: more_consumer > more_remanufacturing}
+    repair: *limit
+    cause: no-limit
+    printed: "total profit: with βd + 3 > with βm + 3"
+    computed: as printed, no solution was found; after the change, true at all 147 points; 2170.6 against 2169.5 at θ = 3, βm = 1, βd = 1
     verdict: reproduced-with-changes
     rests_on:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: With $e \le e_m$ it does, and again only because an equal rate is a larger payment.
+    why: It does, and again because an equal rate is a larger payment.
+  - id: subsidy-high-rates-environment
+    where: Section 6.3.1, second and third recommendations
+    says: High rates of all three subsidies cut emissions and raise recycling.
+    over: {rate: [7, 8, 9]}
+    all:
+      - holds: {of: emissions, that: all_three < no_subsidy}
+      - holds: {of: [q_md, recycling_rate], that: all_three > no_subsidy}
+    repair: *both
+    cause: no-limit
+    printed: "emissions: with all three < with none (one of 3 statements)"
+    computed: as printed, no solution was found; after the change, true at all 3 points; 0 against 48.43 at rate = 7 (3 of 3 hold)
+    verdict: reproduced-with-changes
+    evidence: computed
+    basis: published
+    rests_on:
+      network.yml: sha256:abe56f6bc83e
+    why: >-
+      We read high as above 6, as section 5.2 does, and compare with no subsidy. The carbon subsidy removes
+      the emissions, and the other two outweigh its small harm to recycling.
+  - id: subsidy-high-rates-profit
+    where: Section 6.3.1, second and third recommendations
+    says: High rates of all three subsidies lower manufacturers' profit, and so total profit.
+    model: all_three
+    trend: {of: [manufacturer_profit, total_profit], falls_with: rate, over: {rate: [6, 7, 8, 9]}}
+    repair: *both
+    cause: reported-numbers
+    printed: manufacturer's profit falls with rate (one of 2 statements)
+    computed: as printed, no solution was found; after the change, false at 3 of 3 steps; 697.2 → 725.8 as rate goes from 6 to 9 (0 of 2 hold)
+    verdict: not-reproduced
+    evidence: computed
+    basis: published
+    rests_on:
+      network.yml: sha256:abe56f6bc83e
+    why: >-
+      Both keep rising as the three rates go from 6 to 9 together. At our assumed $\alpha = 300$,
+      manufacturers' profit does fall. Tested on the repaired model. The printed one has no solution for
+      $\theta$ from 2 to 9.

@@ -64,8 +64,8 @@ class Study:
         return Algebra(self.published.equations, network.derive(self.example, general=True))
 
     def adapt(self, name: str, model: Model) -> Model:
-        """Give a model of `claims.yml` this study's cost of abatement and reading."""
-        return model.with_parameters({"alpha": self.model.parameters["alpha"], "reading": self.reading})
+        """Give a model of `claims.yml` this study's cost of abatement. Each claim names its own reading."""
+        return model.with_parameters({"alpha": self.model.parameters["alpha"]})
 
     def solve(self, **changes: float | str) -> network.Equilibrium:
         """Return the equilibrium of `model` with some changes, or raise `SolveError`."""

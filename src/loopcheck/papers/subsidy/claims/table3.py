@@ -1,42 +1,49 @@
-"""Claims about Table 3."""
+"""Claims about Table 3 that turn on two of its labels."""
+
+from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 
 from loopcheck.ledger import Finding, Verdict, holds
+from loopcheck.ledger.verdicts import repaired
 from loopcheck.papers.subsidy import patterns
 from loopcheck.papers.subsidy.claims.register import CLAIMS
 from loopcheck.papers.subsidy.study import Study
 
+FILES = ["table-3.csv", "experiments.yml"]
 
-@CLAIMS.claim("subsidy-table-3-order", ["table-3.csv", "experiments.yml", "statements.yml"])
-def _order(study: Study) -> Finding:
-    cells, stated = study.published.cells.astype({"printed": float}), study.published.statements.table_order
-    table = cells.pivot(index=["outcome", "rate"], columns="policy", values="printed")
-    wrong = {
-        outcome: int((table.loc[outcome, order].diff(axis="columns") > 0).any(axis="columns").sum())
-        for outcome, order in stated.items()
-    }
-    against = [f"{outcome} at {count} rates" for outcome, count in wrong.items() if count]
-    computed = f"the table keeps {len(wrong) - len(against)}, and reverses {', '.join(against) or 'none'}"
+
+def _order(study: Study, table: pd.DataFrame) -> Finding:
+    stated, policies = study.published.statements.table_order, study.published.experiments.policies
+    against = []
+    for outcome, order in stated.items():
+        ranked = table[outcome].unstack("subsidy")[[policies[policy] for policy in order]]
+        if count := (ranked.diff(axis="columns") > 0).any(axis="columns").sum():
+            against.append(f", and reverses {outcome} at {count} rates")
+    computed = f"the table keeps {len(stated) - len(against)}{''.join(against)}"
     return Finding(f"{len(stated)} orderings", computed, holds(not against, otherwise=Verdict.INCONSISTENT))
 
 
-def _fits(study: Study, *, relabel: bool) -> pd.Series:
-    """Say in which scenarios returns over sales gives the recycling rate, to the cells' rounding."""
-    table = patterns.scenarios(study.published.cells, relabel=relabel)
+def _rate(study: Study, table: pd.DataFrame) -> Finding:
+    """Count the scenarios in which returns over sales gives the recycling rate, to the cells' rounding."""
     slack, rate = patterns.roundings(study.published.cells), patterns.recycling_rate
     error = sum(
         (rate(table.assign(**{name: table[name] + slack[name]})) - rate(table)).abs() for name in table
     )
-    return (rate(table) - table["recycling_rate"]).abs() <= slack["recycling_rate"] + error
+    fits = (rate(table) - table["recycling_rate"]).abs() <= slack["recycling_rate"] + error
+    verdict = holds(fits.all(), otherwise=Verdict.INCONSISTENT)
+    return Finding(f"{len(fits)} recycling rates", f"returns over sales gives {fits.sum()}", verdict)
 
 
-@CLAIMS.claim("subsidy-table-3-rate", ["table-3.csv", "experiments.yml"])
-def _rate(study: Study) -> Finding:
-    printed, relabelled = _fits(study, relabel=False), _fits(study, relabel=True)
-    computed = (
-        f"returns over sales gives {printed.sum()} as labelled, {relabelled.sum()} with the labels swapped"
+def _or_relabelled(check: Callable[[Study, pd.DataFrame], Finding], study: Study) -> Finding:
+    cells = study.published.cells
+    return repaired(
+        lambda: check(study, patterns.scenarios(cells)),
+        "the labels G1 and G2 are swapped on the rows of q_ms_r",
+        lambda: check(study, patterns.scenarios(cells, relabel=True)),
     )
-    return Finding(
-        f"{len(printed)} values of h", computed, holds(printed.all(), with_changes=relabelled.all())
-    )
+
+
+CLAIMS.claim("subsidy-table-3-order", [*FILES, "statements.yml"])(partial(_or_relabelled, _order))
+CLAIMS.claim("subsidy-table-3-rate", FILES)(partial(_or_relabelled, _rate))
