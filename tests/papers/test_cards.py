@@ -7,9 +7,9 @@ import pytest
 from loopcheck.ledger import Finding, Verdict
 from loopcheck.ledger.claims import read_causes, read_ledger
 from loopcheck.ledger.stating.schema import Cause, Entry
+from loopcheck.notebooks.maths import typeset
 from loopcheck.papers import data_folder, paper_names
 from loopcheck.show.claims import card
-from loopcheck.show.maths import typeset
 
 RAW = re.compile(r"\w_\w|[*^$\\]|<=|&[lg]t;=|sqrt|\b(?:alpha|beta|gamma|theta|lambda|sigma|pi)\b")
 

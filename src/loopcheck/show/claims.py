@@ -9,10 +9,10 @@ from loopcheck.ledger.solving.ranges import point_text
 from loopcheck.ledger.stating.schema import FIELDS, Cause, Entry
 from loopcheck.ledger.verdicts import BASES
 from loopcheck.notebooks.html import badge, markdown_html, table_html
+from loopcheck.notebooks.maths import typeset
 from loopcheck.notebooks.recording import CLAIMS, hand_back
 from loopcheck.papers import ledger_of
 from loopcheck.show.emit import emit
-from loopcheck.show.maths import typeset
 
 _INPUTS = {"published": "published inputs", "assumed": "assumed inputs", "illustration": "our own data"}
 _EFFECTS = {True: "It changes a conclusion.", None: "It may change a conclusion.", False: ""}
