@@ -42,7 +42,7 @@ def test_any_policy_matches_the_symmetric_solution(study, by_hand, beta_m, beta_
 def test_the_defaults_and_the_sweeps_are_the_published_inputs(study):
     published, experiments = study.example.parameters, study.published.experiments
     assert dict(study.model.parameters) == dict(published)
-    for name in ("alone", "together"):
+    for name in ("alone", "together", "explorer"):
         for suffix, alpha in (("", published["alpha"]), ("-assumed", study.assumed_alpha)):
             sweep = load_sweep(study.published.folder.parent / "sweeps" / f"{name}{suffix}.yml")
             assert dict(sweep.fixed) == {"alpha": alpha, "reading": study.reading}

@@ -144,4 +144,5 @@ def test_the_explorer_draws_changes_from_no_subsidy(study, by_hand):
     names = ("q_ms_n", "q_ms_r", "q_md", "emissions", "manufacturer_profit", "retailer_profit")
     expected = [(4 if name.startswith("q_") else 1) * (after[name] - before[name]) for name in names]
     assert heights == pytest.approx(expected, abs=0.005)
-    assert f"pays {after['outlay']:.0f}." in sentence
+    assert f"pays {after['outlay']:.0f}. In all, {4 * after['q_ms_n']:.1f} new" in sentence
+    assert "all links together" in panels[0]["layout"]["title"]["text"]

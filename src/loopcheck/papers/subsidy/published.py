@@ -10,7 +10,7 @@ import pandas as pd
 
 from loopcheck.inputs.documents import Schema, read_document
 
-Grid = Literal["alone", "together"]
+Grid = Literal["alone", "together", "explorer"]
 
 
 class Experiments(Schema):

@@ -4,11 +4,20 @@ import numpy as np
 import pandas as pd
 
 from loopcheck import network
+from loopcheck.errors import InputError, Place
+from loopcheck.inputs.parameters import number
 from loopcheck.papers.subsidy.grids import line
 from loopcheck.papers.subsidy.names import SUBSIDIES
 from loopcheck.papers.subsidy.study import Study
 
 AIMS = ("emissions", "returns", "profit")
+
+
+def positive(value: float, name: str) -> float:
+    """Return a page's budget or rate, or refuse one that leaves nothing to compare."""
+    if (amount := number(value, Place(key=name))) <= 0:
+        raise InputError(f"{amount:g} buys nothing to compare", "Give a number above 0", Place(key=name))
+    return amount
 
 
 def _unpaid(model: network.Network) -> network.Equilibrium:

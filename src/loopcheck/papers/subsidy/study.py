@@ -95,7 +95,7 @@ class Study:
         return {}
 
     def grid(self, name: Grid, *, assumed: bool = False) -> pd.DataFrame:
-        """Return the solved scenarios of section 5.1 (`alone`) or 5.2 (`together`), one to a row."""
+        """Return the solved scenarios of section 5.1 (`alone`), 5.2 (`together`) or the `explorer`."""
         sweep, alpha = (f"{name}-assumed", self.assumed_alpha) if assumed else (name, self.alpha)
         if sweep not in self._grids:
             self._grids[sweep] = solved(sweep, alpha=alpha, reading=self.reading)

@@ -45,7 +45,9 @@ def _rows(algebra: Algebra, tier: str) -> Finding:
 def _markets(algebra: Algebra) -> Finding:
     conditions, rows = algebra.equations.tiers["market"].conditions, algebra.printed("market")
     unmatched = [
-        name for name, text in conditions.items() if parse_formula(text, functions=("sum_s",)) != rows[name].subs("lambda5", 0)
+        name
+        for name, text in conditions.items()
+        if parse_formula(text, functions=("sum_s",)) != rows[name].subs("lambda5", 0)
     ]
     computed = f"{len(conditions) - len(unmatched)} agree"
     if turned := algebra.reversed_conditions():

@@ -14,16 +14,16 @@ SLIDERS = {
     "theta": "Carbon subsidy θ",
     "beta_m": "Remanufacturing subsidy βm",
     "beta_d": "Consumer subsidy βd",
-    "alpha": "Cost of abatement α (300 is assumed)",
+    "alpha": "Cost of abatement α",
 }
 _PANELS = (  # title, unit, colour, and the bars
     (
-        "Flows",
+        "Flows, all links together",
         "units",
         style.BLUE,
         {"sales_new": "new", "sales_remanufactured": "remade", "returns": "returned"},
     ),
-    ("Emissions", "CO₂e", style.GREEN, {"emissions": "both manufacturers"}),
+    ("Total emissions", "CO₂e", style.GREEN, {"emissions": "both manufacturers"}),
     (
         "Profit of one firm",
         "money",
@@ -53,9 +53,10 @@ def drawing(table: pd.DataFrame) -> Callable[[pd.Series], tuple[Panels, str]]:
             labels = {"texttemplate": "%{y:+.2f}", "textposition": "outside"}
             panels.append({"data": [bar | labels | {"y": heights}], "layout": layout})
         sentence = (
-            f"The government pays {abs(row['outlay']):.0f}. Emissions are {abs(row['emissions']):.1f}, "
-            f"against {before['emissions']:.1f} with no subsidy, "
-            f"and {row['recycling_rate']:.1%} of sales come back."
+            f"The government pays {abs(row['outlay']):.0f}. In all, {row['sales_new']:.1f} new and "
+            f"{row['sales_remanufactured']:.1f} remade units are sold, and {row['returns']:.1f} come back "
+            f"({row['recycling_rate']:.1%}). Emissions are {abs(row['emissions']):.1f}, against "
+            f"{before['emissions']:.1f} with no subsidy."
         )
         return panels, sentence
 

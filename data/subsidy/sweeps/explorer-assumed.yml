@@ -1,0 +1,8 @@
+# The positions of the explorer's sliders, with the assumed cost of abatement.
+format: 1
+model: ../published/network.yml
+fixed: {alpha: 300, reading: derived}
+grid:
+  theta: {from: 0, to: 10, step: 2}
+  beta_m: {from: 0, to: 10, step: 2}
+  beta_d: {from: 0, to: 10, step: 2}

@@ -1,0 +1,80 @@
+"""The pages' sentences, with values that overturn the book's story."""
+
+import re
+
+import pandas as pd
+import pytest
+
+from loopcheck.errors import InputError
+from loopcheck.papers.subsidy import Study, sentences, spending
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        ([1, 2, 3], "rises at every step"),
+        ([3, 2, 1, 2], r"falls up to $\theta$ = 2, then rises"),
+        ([1, 2, 2, 1], r"rises up to $\theta$ = 1, then stays level up to $\theta$ = 2, then falls"),
+    ],
+)
+def test_the_course_of_an_outcome(values, expected):
+    assert sentences.course(pd.Series(values)) == expected
+
+
+@pytest.mark.parametrize(
+    ("alpha", "course", "ceiling"),
+    [
+        (300, "falls at every step", "some remain at every rate"),
+        (100, r"falls up to $\theta$ = 4, then rises", r"none remain from $\theta$ = 5 on"),
+        (2, "rises at every step", r"none remain from $\theta$ = 1 on"),
+    ],
+)
+def test_profit_and_emissions_follow_the_assumed_cost(by_hand, alpha, course, ceiling):
+    study, end = Study(assumed_alpha=alpha), by_hand(theta=9, alpha=alpha)["manufacturer_profit"]
+    expected = f"(assumed), a manufacturer's profit {course}: from 642.69 with no subsidy to {end:.2f}"
+    assert expected in sentences.profits(study)
+    assert ceiling in sentences.ceiling(study)
+
+
+@pytest.mark.parametrize("theta", [1, 9])
+def test_the_cost_at_which_a_manufacturer_breaks_even(study, by_hand, theta):
+    gain = by_hand(theta=theta)["manufacturer_profit"] - by_hand()["manufacturer_profit"]
+    assert sentences.break_even(study, theta) == pytest.approx(0.5 + 2 * gain, abs=0.02)  # as e stays 1
+
+
+def test_what_money_buys_may_have_either_sign(study):
+    dirty = study.model.with_parameters(alpha=300, r=0.9)
+    carbon, recycling = sentences.per_unit("this", spending.equal_outlay(dirty, 100)).split("Spent")
+    assert re.search("lowers emissions by .* raises returns by", carbon)
+    assert re.search("raises emissions by .* raises returns by", recycling)
+
+
+def test_the_trade_off_quotes_the_middle_and_both_ends():
+    frontier = pd.DataFrame(
+        {"share on carbon": [0, 0.4, 1], "emissions cut": [0, 7, 7], "returns gained": [3, 2, -1]}
+    )
+    assert re.findall(r"\+?\d[\d.%]*", sentences.trade_off(frontier)) == "40% 7.00 7.00 +2.00 +3.00".split()
+
+
+@pytest.mark.parametrize("budget", [0, -5, "much"])
+def test_a_budget_that_buys_nothing_is_refused(budget):
+    with pytest.raises(InputError, match="budget"):
+        spending.positive(budget, "budget")
+
+
+@pytest.mark.parametrize(
+    ("page", "values", "computed", "stale"),
+    [
+        ("alone", {"assumed_alpha": 100, "budget": 300}, "then rises", "falls at every step"),
+        ("together", {"assumed_alpha": 600}, "or α = 600 (assumed)", "α = 300"),
+    ],
+)
+def test_a_page_that_is_run_again(tmp_path, loopcheck, page, values, computed, stale):
+    options = [word for pair in values.items() for word in ("-p", *pair)]
+    result = loopcheck("run", f"subsidy/{page}", *options, "--out", "mine", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    html = (tmp_path / "mine" / "index.html").read_text("utf-8")
+    unmarked = re.sub(r'<div class="[^"]*lc-as-written">.*?</div>', "", html, flags=re.DOTALL)
+    assert computed in unmarked
+    assert [words for words in (stale, "our assumed", "Cause:") if words in unmarked] == []
+    assert "our assumed" in html
