@@ -45,7 +45,12 @@ def test_a_whole_table_holds_until_a_digit_is_changed(paper):
 def test_missing_multipliers_are_inferred(paper):
     solution = network.solve(paper).solution
     flows = {name: solution[name].round(4) for name in solution if not name.startswith("lambda")}
-    assert broken(network.audit(paper, flows)).empty
+    found = network.audit(paper, flows).groupby("variable")["verdict"].agg(set)
+    assert (found["p_d_n"], found["q_m"], set.union(*found)) == (
+        {"holds"},
+        {"undecided"},
+        {"holds", "undecided"},
+    )
     assert not broken(network.audit(paper.with_parameters(beta_m=1), flows)).empty
 
 

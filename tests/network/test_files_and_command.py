@@ -107,6 +107,21 @@ def test_latex_is_never_written_over_an_input(paper_file, tmp_path, target):
     assert "overwrite an input" in result.stderr
 
 
+def test_nor_over_a_file_named_on_the_command_line(paper_file, tmp_path):
+    (table := tmp_path / "alpha.csv").write_text("1\n2\n", encoding="utf-8")
+    assert run(paper_file, "-p", "alpha", "alpha.csv", "--latex", table).exit_code == 2
+    assert table.read_text("utf-8") == "1\n2\n"
+
+
+def test_what_has_no_effect_is_named(paper_file, tmp_path):
+    edit(paper_file, "sigma_r: 0.85", "sigma_r: 0.85, tax: 3")
+    assert "No formula uses tax," in run(paper_file).stdout
+    (tmp_path / "p.yml").write_text(PAIR.replace("{a: 1}", "{a: b, b: 1, c: 2}"), encoding="utf-8")
+    assert "No formula uses c," in run(tmp_path / "p.yml").stdout
+    (tmp_path / "t.csv").write_text("variable,value,market\nq_md,5.1,2\n", encoding="utf-8")
+    assert "market" in json.loads(run(paper_file, "--audit", tmp_path / "t.csv", "--json").stdout)["notes"][0]
+
+
 def test_members_are_named_and_a_file_is_audited_through_the_interface(paper_file, tmp_path):
     model = load(paper_file).with_parameters({"theta": 9})
     result = model.solve()

@@ -19,7 +19,7 @@ def chain(functions, **parameters):
 
 @pytest.mark.parametrize("method", ["newton", "projection"])
 def test_outcomes_that_are_not_unique_are_marked(method):
-    """Remaking is free. 10 new units sell at 20; remade ones are given away, so any number over 10 will do."""
+    """Remaking is free. 10 new units sell at 20; remade ones are given away, in any number over 10."""
     result = network.solve(chain({"production": "q^2"}), method)
     assert (result.outcomes["sales_new"], result.outcomes["p_d_n"]) == pytest.approx((10, 20))
     loose = set(result.checks.outcomes_not_unique)

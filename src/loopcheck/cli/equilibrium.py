@@ -14,6 +14,7 @@ from loopcheck.progress import tell, watched
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 MAX_ROWS = 30
+METHODS = ("newton", "projection", "fixed-step")
 # The options that only some models take.
 ONLY_FOR = {
     "aim": ("closed-loop",),
@@ -28,7 +29,7 @@ ONLY_FOR = {
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option(
     "--method",
-    type=click.Choice(["newton", "projection", "fixed-step"]),
+    type=click.Choice(METHODS),
     default="newton",
     show_default=True,
     help="projection needs no step size; fixed-step is the modified projection method.",
@@ -100,7 +101,7 @@ def command(
         result = model.solve(**options, progress=_tell)
     if latex and "closed_form" in options:
         _write_latex(model, latex, result.closed)
-    if not as_json and result.iterations:
+    if not as_json and result.method in METHODS:
         steps = f"{result.iterations:,} iteration{'s' * (result.iterations != 1)} of {result.method}"
         common.say(f"{result.status}: residual {result.residual:.1e} after {steps}.")
     if as_json and result.failure:
@@ -142,8 +143,9 @@ def _audit(model: Any, table: Path, tolerance: float, as_json: bool) -> int:
         found, columns = model.audit(table, tolerance=tolerance), ["where", "condition", "value", "miss"]
     broken = found[found["verdict"] == "broken"].sort_values(columns[-1], ascending=False, kind="stable")
     counts = {word: int((found["verdict"] == word).sum()) for word in ("broken", "holds", "undecided")}
+    notes = list(found.attrs.get("notes", ()))
     if as_json:
-        common.print_json({"counts": counts, "conditions": found.to_dict("records")})
+        common.print_json({"counts": counts, "conditions": found.to_dict("records"), "notes": notes})
         return int(len(broken) > 0)
     if len(broken):
         common.print_table(broken[columns].head(MAX_ROWS), "Broken conditions, worst first")
@@ -151,4 +153,6 @@ def _audit(model: Any, table: Path, tolerance: float, as_json: bool) -> int:
         f"Of {len(found):,} conditions the table breaks {counts['broken']:,} and meets {counts['holds']:,};"
         f" {counts['undecided']:,} depend on values that it leaves out."
     )
+    for note in notes:
+        common.say(note)
     return int(len(broken) > 0)

@@ -21,6 +21,7 @@ from loopcheck.errors import InputError, LoopcheckError, Place
 from loopcheck.inputs.documents import Document, Schema, read_document, validate
 from loopcheck.inputs.formulas import check_name
 from loopcheck.interface import Outcomes
+from loopcheck.network.names import unused_notes
 from loopcheck.vi.problem import Array, Problem
 from loopcheck.vi.solution import Solution, audited
 from loopcheck.vi.solver import solve
@@ -48,6 +49,17 @@ class _File(Schema):
     model: Literal["complementarity"] = "complementarity"
     variables: dict[str, _Variable]
     parameters: dict[str, Any] | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ComplementaritySolution(Solution):
+    """A solution, with the names of any parameters that no formula uses."""
+
+    unused: tuple[str, ...]
+
+    @property
+    def notes(self) -> list[str]:
+        return [*unused_notes(self.unused), *super().notes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,14 +117,18 @@ class Complementarity:
 
     def solve(self, method: str = "newton", **options: Any) -> Solution:
         """Solve it, with the options of `loopcheck.vi.solve`."""
-        return solve(self.problem(), method, **options)
+        formulas = [*self.conditions.values(), *(each for ends in self.limits.values() for each in ends)]
+        used = {symbol.name for formula in formulas for symbol in formula.free_symbols}
+        used = used.union(*(source.uses for source in self._model.data.sources.values()))
+        unused = tuple(name for name in self._model.parameters if name not in used)
+        return ComplementaritySolution(**vars(solve(self.problem(), method, **options)), unused=unused)
 
     def outcomes_at(self, points: Sequence[Mapping[str, Any]]) -> Iterator[Outcomes | LoopcheckError]:
         """Yield the solution at each point, started from the one before; or why there is none."""
         last = None
         for point in points:
             try:
-                found = self.with_parameters(point).solve(start=last).require()
+                found = solve(self.with_parameters(point).problem(), start=last).require()
                 last = found.x
                 yield found.outcomes
             except LoopcheckError as error:

@@ -1,6 +1,7 @@
 """The names of the closed-loop model. The axes m, s and d count manufacturers, retailers and markets."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 
@@ -66,3 +67,8 @@ REQUIRED = {
     "e_m": ("m", _ANY),
     "sigma_h": ("m", (0.0, False, 1.0, "above 0 and at most 1")),
 }
+
+
+def unused_notes(parameters: Sequence[str]) -> list[str]:
+    """Say that some parameters have no effect, if there are any."""
+    return [f"No formula uses {', '.join(parameters)}, so that has no effect."] if parameters else []

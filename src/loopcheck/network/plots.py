@@ -99,7 +99,7 @@ def _write_totals(ax: Axes, result: Equilibrium) -> None:
     totals = {name: values.sum() for name, values in result.solution.items()}
     for x, link in enumerate(("q_ms", "q_sd", "q_md")):
         lines = [f"{totals[n]:,.1f} {product}" for n, (*_, product) in _LINKS.items() if n.startswith(link)]
-        ax.text(x + 0.5, -0.54, "\n".join(lines), ha="center", va="top", fontsize=9)
+        ax.text(x + 0.5, -0.54, "in all: " + "\n".join(lines), ha="center", va="top", fontsize=9)
 
 
 def plot_history(result: Solution, ax: Axes | None = None, **line: Any) -> Axes:

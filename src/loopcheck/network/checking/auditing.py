@@ -85,15 +85,21 @@ def audit(
 
     system = NetworkSystem(network)
     if isinstance(table, Mapping):
-        cells = {_known(name, Place()): given for name, given in table.items()}
+        cells, notes = {_known(name, Place()): given for name, given in table.items()}, list[str]()
     else:
-        cells = _read(network, table, encoding)
+        cells, notes = _read(network, table, encoding)
     tables = {}
     with np.errstate(all="ignore"):
         state = narrowed(system, read_typed(system.data, cells, digits), tolerance)
-        for _, family, value, miss, decided in (*state.conditions(), *state.formulas()):
+        given = system.values(system.pack(state.values))
+        for _, family, value, miss, _ in (*state.conditions(), *state.formulas()):
             name = family.name
             low, high = state.condition(name) if name in system.families else _gap(state, name)
+            formula = system.conditions.formulas.get(name, family.symbol)
+            settled = np.isfinite(value) | ((low <= tolerance) & (high >= -tolerance))
+            decided = np.isfinite(given.full(formula, family.indices)) & settled
+            if name in LINK_PRICES:
+                decided &= np.isfinite(value)
             verdict = np.where(miss > tolerance, BROKEN, np.where(decided, HOLDS, UNDECIDED))
             columns = {"value": value, "low": low, "high": high, "violation": miss, "verdict": verdict}
             members = [",".join(str(i + 1) for i in at) for at in np.ndindex(value.shape)]
@@ -101,7 +107,9 @@ def audit(
                 {"variable": name, "members": members, "requirement": REQUIREMENTS[name]}
                 | {column: np.broadcast_to(each, value.shape).ravel() for column, each in columns.items()}
             )
-    return pd.concat([tables[name] for name in REQUIREMENTS if name in tables], ignore_index=True)
+    found = pd.concat([tables[name] for name in REQUIREMENTS if name in tables], ignore_index=True)
+    found.attrs["notes"] = notes
+    return found
 
 
 def _gap(state: Any, price: str) -> tuple[Any, Any]:
@@ -118,8 +126,8 @@ def _known(name: str, place: Place) -> str:
     return spelt
 
 
-def _read(network: Network, path: str | PathLike[str], encoding: str) -> dict[str, Any]:
-    """Return each quantity's values as typed, with None for a member that the file leaves out."""
+def _read(network: Network, path: str | PathLike[str], encoding: str) -> tuple[dict[str, Any], list[str]]:
+    """Return each quantity's values as typed, with None where left out; and notes on unread columns."""
     table, cells = read_table(path, _COLUMNS, encoding), dict[str, Any]()
     for index, row in table.frame.iterrows():
         name = _known(row["variable"], table.place(index, "variable"))
@@ -140,4 +148,4 @@ def _read(network: Network, path: str | PathLike[str], encoding: str) -> dict[st
             part[...] = row["value"]
     if not cells:
         raise InputError("the table has no values", "Give at least one", Place(path))
-    return cells
+    return cells, list(table.notes)

@@ -51,8 +51,8 @@ class Checks(vi.Checks):
                 " Wholesale flows can be rearranged without changing any member's totals;"
                 " each link's share of new products is shown as close to the overall share as it can be."
             )
-        if self.outcomes_not_unique:
-            said[1] += f" These outcomes are not unique either: {', '.join(self.outcomes_not_unique)}."
+        if more := [name for name in self.outcomes_not_unique if name not in self.not_unique]:
+            said[1] += f" These outcomes are not unique either: {', '.join(more)}."
         who, gain = self.deviator or ("a manufacturer", max(self.gains))
         deviation = {
             "none": "No manufacturer gains by deviating alone: each one's problem is concave.",

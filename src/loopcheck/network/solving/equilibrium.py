@@ -8,11 +8,12 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import sympy
 
 from loopcheck import vi
 from loopcheck.errors import InputError, unknown_name
 from loopcheck.network.checking.checks import Checks, check, marks
-from loopcheck.network.names import LINK_PRICES, QUANTITIES, TIERS, VARIABLES
+from loopcheck.network.names import LINK_PRICES, QUANTITIES, REQUIRED, TIERS, VARIABLES, unused_notes
 from loopcheck.network.solving import outcomes
 from loopcheck.network.solving.cuts import guesses, prefer_best_replies
 from loopcheck.network.solving.split import canonical
@@ -83,6 +84,16 @@ class Equilibrium(vi.Solution):
         return {
             _member(name.removesuffix("[]"), at) for name, m in self._marks.items() for at in np.argwhere(m)
         }
+
+    @property
+    def notes(self) -> list[str]:
+        """Any parameter that no formula uses, and what the checks found."""
+        network = self.network
+        used = sympy.Tuple(*network.functions.values(), *network.formulas.values()).free_symbols
+        idle = [
+            name for name in network.parameters if name not in REQUIRED and sympy.Symbol(name) not in used
+        ]
+        return [*unused_notes(idle), *super().notes]
 
     def headline(self) -> str:
         """Give the main totals, or say why this is no equilibrium."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -20,7 +19,6 @@ from loopcheck.network.stating.model import (
     assigned,
     check_size,
     checked_reading,
-    table_path,
 )
 
 MAX_TOTALS = 20
@@ -89,16 +87,10 @@ def load(
     places = _parameter_places(document)
     functions = {name: _function(document, name, places) for name in FUNCTIONS}
     own_reading = checked_reading(data.reading, document.place("reading"))
-    network = Network(
-        size, {}, functions, own_reading, folder=path.parent if path else Path(), encoding=encoding
-    )
-    given = dict(zip(places, data.parameters.values(), strict=True))
-    files = [path, *(table_path(network, value) for value in given.values())]
-    network = replace(
-        assigned(network, given, places.__getitem__),
-        files=tuple(dict.fromkeys(filter(None, files))),
-        places={name: document.place("functions", name) for name in FUNCTIONS},
-    )
+    folder, files = (path.parent, (path,)) if path else (Path(), ())
+    at = {name: document.place("functions", name) for name in FUNCTIONS}
+    network = Network(size, {}, functions, own_reading, files, folder, encoding, at)
+    network = assigned(network, dict(zip(places, data.parameters.values(), strict=True)), places.__getitem__)
     return network.with_parameters({**(parameters or {}), **({"reading": reading} if reading else {})})
 
 

@@ -90,7 +90,8 @@ def assigned(network: Network, given: Mapping[str, Any], place: Callable[[str], 
         if not np.isfinite(value := followed({name: formula}, values)[name]).all():
             raise InputError(f"{formula} is undefined", "Check the numbers that it uses", place(name))
         values[name] = checked_parameter(network, name, value, place(name))
-    return replace(network, parameters=values, formulas=formulas)
+    files = dict.fromkeys([*network.files, *(table_path(network, value) for value in given.values())])
+    return replace(network, parameters=values, formulas=formulas, files=tuple(filter(None, files)))
 
 
 def followed(formulas: Mapping[str, sympy.Expr], values: Mapping[str, Any]) -> dict[str, Any]:
