@@ -73,7 +73,7 @@ class Network:
 
 def assigned(network: Network, given: Mapping[str, Any], place: Callable[[str], Place]) -> Network:
     """Return a network with these parameters as typed, and those that follow from them worked out."""
-    values = dict.fromkeys(given) | dict(network.parameters)
+    values: dict[str, Any] = dict.fromkeys(given) | dict(network.parameters)
     formulas = {name: formula for name, formula in network.formulas.items() if name not in given}
     for name, value in given.items():
         if isinstance(value, str) and not table_path(network, value):

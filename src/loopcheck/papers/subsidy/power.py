@@ -32,7 +32,7 @@ def difference(model: agents.AgentsModel, paper: network.Network) -> float:
     expected = theirs.require().solution | theirs.prices | theirs.profits
     for each in (found, expected):
         each["wholesale"] = each.pop("q_ms_n") + each.pop("q_ms_r")
-    if any(np.shape(found.get(name)) != array.shape for name, array in expected.items()):
+    if any(np.shape(found.get(name, 0)) != array.shape for name, array in expected.items()):
         return np.inf
     return max(float(np.abs(found[name] - array).max()) for name, array in expected.items())
 
