@@ -67,6 +67,9 @@ def solve(
     for name, value in (("tolerance", tolerance), ("step", step), ("iteration limit", limit)):
         if not 0 < value < np.inf:
             raise InputError(f"The {name} is {value:g}.", "Give a positive number.")
+    if problem.size > 10_000:
+        # Once glibc has freed a block this large, it reuses smaller ones instead of mapping fresh pages.
+        np.empty(31 * 2**20, np.uint8)
     with np.errstate(all="ignore"):
         point = problem.near(problem.start if start is None else problem.vector(start, "start", finite=True))
         if not point.defined:

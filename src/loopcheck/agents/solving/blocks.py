@@ -156,16 +156,23 @@ def _recipe(
     repeats = math.prod(n for axis, n in zip(first, middle, strict=True) if axis not in (*kept, *lengths))
     shape, out = tuple(lengths.get(axis, 1) for axis in kept), [axis for axis in kept if axis in lengths]
     axes_a, axes_b, shape_a, shape_b = list(a), list(b), tuple(a.values()), tuple(b.values())
-    matrices = bool(a.keys() - b.keys() and b.keys() - a.keys() and (a.keys() & b.keys()) - set(out))
+    inner = [axis for axis in a if axis in b and axis not in out]
+    own_a, own_b = [axis for axis in a if axis not in b], [axis for axis in b if axis not in a]
+    batch = [axis for axis in a if axis in b and axis in out]
+
+    def stack(array: Any, axes: list[int], rows: list[int], columns: list[int]) -> Any:
+        sizes = [math.prod(lengths[axis] for axis in each) for each in (batch, rows, columns)]
+        return array.transpose([axes.index(axis) for axis in (*batch, *rows, *columns)]).reshape(sizes)
 
     def multiply(x: Any, y: Any) -> Any:
-        if a and b:
-            factor = repeats
-            whole = np.einsum(x.reshape(shape_a), axes_a, y.reshape(shape_b), axes_b, out, optimize=matrices)
-        elif a:
-            factor, whole = repeats * y.item(), np.einsum(x.reshape(shape_a), axes_a, out)
+        factor, x, y = repeats, x.reshape(shape_a), y.reshape(shape_b)
+        if not (a and b):
+            factor, whole = repeats * (y if a else x).item(), np.einsum(x if a else y, axes_a or axes_b, out)
+        elif inner and (own_a or own_b) and ((own_a and own_b) or not batch):  # BLAS is faster than einsum
+            axes, whole = [*batch, *own_a, *own_b], stack(x, axes_a, own_a, inner) @ stack(y, axes_b, inner, own_b)
+            whole = np.einsum(whole.reshape([lengths[axis] for axis in axes]), axes, out)
         else:
-            factor, whole = repeats * x.item(), np.einsum(y.reshape(shape_b), axes_b, out)
+            whole = np.einsum(x, axes_a, y, axes_b, out)
         return (whole if factor == 1 else factor * whole).reshape(shape)
 
     return pattern, multiply

@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from loopcheck.agents.solving.blocks import Blocks, Pattern, joined, product
+from loopcheck.agents.solving.blocks import Blocks, Pattern, Shape, joined, product
 from loopcheck.errors import InputError
 from loopcheck.vi.linear import PINNED, dense_solver, sparse_solver
 from loopcheck.vi.problem import Array, Solver
@@ -35,8 +36,10 @@ class _Step(NamedTuple):
     pivots: Any  # the diagonal, or the stack of small blocks
 
 
-def _batch(blocks: Blocks, name: str) -> Pattern | None:
+@lru_cache(maxsize=256)
+def _batch(shapes: tuple[tuple[str, Shape], ...], keys: tuple[Any, ...], name: str) -> Pattern | None:
     """Return the pattern of the inverse of a family's own block, if the family is worth taking out."""
+    blocks = Blocks(dict(shapes), dict.fromkeys(keys))
     shape = blocks.shapes[name]
     own = [pattern for row, column, pattern in blocks.arrays if row == column == name]
     mixed = [axis for axis in range(len(shape)) if any(pattern[axis] != axis for pattern in own)]
@@ -60,12 +63,12 @@ def _batch(blocks: Blocks, name: str) -> Pattern | None:
 def _take_out(blocks: Blocks, name: str, pattern: Pattern) -> tuple[_Step, Blocks]:
     shape = blocks.shapes[name]
     rest = Blocks({other: each for other, each in blocks.shapes.items() if other != name}, {})
-    own, below, upper = {}, [], []
+    own, lower, upper = {}, [], []
     for (row, column, layout), array in blocks.arrays.items():
         if row == column == name:
             own[layout] = array
         elif column == name:
-            below.append((row, layout, array))
+            lower.append((row, layout, array))
         elif row == name:
             upper.append((column, layout, array))
         else:
@@ -75,13 +78,23 @@ def _take_out(blocks: Blocks, name: str, pattern: Pattern) -> tuple[_Step, Block
         inverse = -1 / pivots
     else:
         pivots, inverse = _invert_stack(shape, own, pattern)
-    lower = [
-        (row, *product(len(rest.shapes[row]), at, array, shape, pattern, inverse)) for row, at, array in below
-    ]
-    for row, first, left in lower:
+    times = _Products()
+    for row, at, array in lower:
+        rank = len(rest.shapes[row])
+        first, left = times(rank, at, array, shape, pattern, inverse)
         for column, second, right in upper:
-            rest.add(row, column, *product(len(rest.shapes[row]), first, left, shape, second, right))
+            rest.add(row, column, *times(rank, first, left, shape, second, right))
     return _Step(name, pattern, inverse, lower, upper, pivots), rest
+
+
+class _Products(dict[Any, Any]):
+    """Multiplies blocks, each pair once. Many blocks are the same number, such as the 1 of a constraint."""
+
+    def __call__(self, rank: int, first: Pattern, left: Any, middle: Shape, second: Pattern, right: Any) -> Any:
+        key = (rank, first, second, *((each.item(),) if each.size == 1 else id(each) for each in (left, right)))
+        if key not in self:
+            self[key] = product(rank, first, left, middle, second, right), left, right  # these keep their ids
+        return self[key][0]
 
 
 def _invert_stack(shape: tuple[int, ...], own: Mapping[Pattern, Any], pattern: Pattern) -> tuple[Any, Any]:
@@ -105,7 +118,7 @@ def _eliminate(blocks: Blocks) -> tuple[list[_Step], Blocks]:
     for name in sorted(blocks.shapes, key=lambda name: -math.prod(blocks.shapes[name])):
         if blocks.order <= SMALL or math.prod(blocks.shapes[name]) < MIN_FAMILY:
             break
-        if (pattern := _batch(blocks, name)) is not None:
+        if (pattern := _batch(tuple(blocks.shapes.items()), tuple(blocks.arrays), name)) is not None:
             step, blocks = _take_out(blocks, name, pattern)
             steps.append(step)
     return steps, blocks
@@ -138,24 +151,27 @@ def solver(blocks: Blocks) -> Solver:
     shapes, order = blocks.shapes, blocks.order
 
     def solve(right: Array) -> Array:
-        whole = np.zeros(order)
-        whole[: right.size] = right
+        whole = np.concatenate([right, np.zeros(order - right.size)])
         if not steps and solve_core:
             return solve_core(whole)[: right.size]
         v = {name: whole[place].reshape(shapes[name]) for name, place in places.items()}
-        for step in steps:
-            for row, pattern, array in step.lower:
-                v[row] += product(v[row].ndim, pattern, array, shapes[step.name], (), v[step.name])[1]
+        for name, own, inverse, lower, _, _ in steps:
+            alone, times = product(v[name].ndim, own, inverse, shapes[name], (), v[name])[1], _Products()
+            for row, pattern, array in lower:
+                v[row] += times(v[row].ndim, pattern, array, shapes[name], (), alone)[1]
         if solve_core:
             found = solve_core(np.concatenate([whole[places[name]] for name in inside]))
             for name, place in inside.items():
                 whole[places[name]] = found[place]
         for name, own, inverse, _, upper, _ in reversed(steps):
             rank = v[name].ndim
-            pulls = sorted(
-                (product(rank, at, array, shapes[c], (), v[c])[1] for c, at, array in upper), key=np.size
-            )
-            v[name][...] = product(rank, own, inverse, shapes[name], (), sum(pulls) - v[name])[1]
+            pulls: dict[Shape, Any] = {}
+            for column, pattern, array in upper:
+                pull = product(rank, pattern, array, shapes[column], (), v[column])[1]
+                pulls[pull.shape] = pulls[pull.shape] + pull if pull.shape in pulls else pull
+            for pull in pulls.values():
+                v[name] -= pull
+            np.negative(product(rank, own, inverse, shapes[name], (), v[name])[1], out=v[name])
         return whole[: right.size]
 
     return solve

@@ -153,8 +153,7 @@ class System:
         """Return a solver of (J + diag(shift)) v = b."""
         blocks = self.jacobian(x)
         for name, part in self.unpack(shift).items():
-            ridge = _RIDGE * np.abs(blocks.diagonal(name))
-            blocks.add_diagonal(name, ridge)
+            blocks.add_diagonal(name, _RIDGE * blocks.diagonal(name))
             blocks.add_diagonal(name, part)
         return solver(blocks)
 
