@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -42,8 +42,13 @@ class Settled:
 
     @cached_property
     def arrays(self) -> dict[str, Any]:
-        """The array of every reported family and objective."""
-        return self.system.report(self.found.x)
+        """The array of every reported family and objective, with 0 for a formula whose terms just cancel."""
+        arrays, values = self.system.report(self.found.x), self.system.values(self.found.x)
+        with np.errstate(all="ignore"):
+            for name, each in self.system.statement.formulas.items():
+                noise = np.abs(arrays[name]) < 1e-11 * bulk(each.symbol, each.indices, values)
+                arrays[name] = np.where(noise, 0.0, arrays[name])
+        return arrays
 
     @cached_property
     def trouble(self) -> tuple[str, str] | None:
@@ -96,7 +101,7 @@ class Settled:
         for start in _restarts(system):
             found = vi.solve(problem, start=start, tolerance=tolerance, max_iterations=25)
             if found.converged and all(
-                problem.near((found.x + x) / 2).residual > 10 * tolerance for x in seen
+                problem.near(0.382 * found.x + 0.618 * x).residual > 10 * tolerance for x in seen
             ):
                 seen.append(found.x)
                 others += [found.x] * (_judged(system, found).trouble is None)
@@ -159,10 +164,12 @@ class Settled:
 _BOUND = "Give its choices bounds, a constraint or a rising cost, and check 'maximises' and the signs"
 
 
-def _restarts(system: System) -> Iterator[Array]:
+def _restarts(system: System) -> list[Array]:
     with np.errstate(all="ignore"):
-        starts = list(itertools.islice(other_starts(system.problem, system.problem.start), RESTARTS))
-    yield from (start.x for start in starts)
+        return [
+            start.x
+            for start in itertools.islice(other_starts(system.problem, system.problem.start), RESTARTS)
+        ]
 
 
 def _judged(system: System, found: vi.Solution) -> Settled:
@@ -190,27 +197,32 @@ def settle(system: System, method: str = "newton", start: Array | None = None, *
     if not (first.found.converged or (method == "newton" and system.size <= MAX_RESTARTED)):
         return first
     history, limit = [first.found.history], {"max_iterations": 60} if method == "newton" else {}
-    for guess in [None, *(_restarts(system) if system.size <= MAX_RESTARTED and limit else ())]:
-        x, judgement = last.exact.x, last.judgement
-        for turn in range(ROUNDS if guess is None else 1):
-            if guess is None and not (judgement and any(map(np.any, judgement.gains.values()))):
-                break
-            x = (
-                judgement.moved(system, x, turn % 2 == 0)
-                if judgement and guess is None
-                else np.asarray(guess)
-            )
-            found = vi.solve(problem, method, start=x, **{**options, **limit})
-            history.append(found.history[1:])
-            back = found.converged and np.allclose(found.x, last.exact.x, rtol=1e-5)
-            if found.converged and not back:
-                last = _judged(system, replace(found, history=np.concatenate(history)))
-                if last.trouble is None:
-                    return last
-                x, judgement = last.exact.x, last.judgement
-            elif guess is None:  # let the others answer before trying again
-                judgement = judge(system, problem.near(x), solved=False)
+
+    def solve(x: Array) -> vi.Solution:
+        found = vi.solve(problem, method, start=x, **{**options, **limit})
+        history.append(found.history[1:])
+        return replace(found, history=np.concatenate(history))
+
+    starts = _restarts(system) if first.found.converged and limit and system.size <= MAX_RESTARTED else []
+    afresh = (_judged(system, found) for found in map(solve, starts) if found.converged)
+    for last in itertools.chain(_moving_on(first, solve), afresh):
+        if last.trouble is None:
+            break
     return last
+
+
+def _moving_on(last: Settled, solve: Callable[[Array], vi.Solution]) -> Iterator[Settled]:
+    """Yield the solutions that better moves lead to."""
+    system, x, judgement = last.system, last.exact.x, last.judgement
+    for turn in range(ROUNDS):
+        if not (judgement and any(map(np.any, judgement.gains.values()))):
+            return
+        found = solve(x := judgement.moved(system, x, everyone=turn % 2 == 0))
+        if found.converged and not (last.found.converged and np.allclose(found.x, last.exact.x, 1e-5)):
+            yield (last := _judged(system, found))
+            x, judgement = last.exact.x, last.judgement
+        else:  # let the others answer before trying again
+            judgement = judge(system, system.problem.near(x), solved=False)
 
 
 def _refuse_unbounded(settled: Settled) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -61,6 +62,10 @@ class Judgement:
                     plan[copy],
                     where=moving.reshape(1, *moving.shape, *[1] * (len(axes) - len(reply.axes))),
                 )
+        values = system.values(x)
+        for name, kink in system.derivation.kinks.items():
+            behind, size = values.full(kink.formula, kink.indices), bulk(kink.formula, kink.indices, values)
+            arrays[name][...] = np.where(np.abs(behind) < 1e-4 * size, 0.5, behind < 0)
         return x
 
 
@@ -75,20 +80,18 @@ def judge(system: System, point: Point, solved: bool = True) -> Judgement:
         for name, reply in replies(system.derivation).items():
             ends = reply.take(lower, reply.choices), reply.take(upper, reply.choices)
             box = {copy: (ends[0][copy], ends[1][copy]) for copy in reply.choices}
-            loose = ~np.all(
-                np.broadcast_arrays(
-                    *(reply.by_member(~e) for e in reply.take(pulled, reply.choices).values())
-                ),
-                0,
-            )
+            marks = reply.take(pulled, reply.choices).values()
+            loose = reduce(np.logical_or, (~reply.by_member(~each) for each in marks))
             sure = proved(reply, values, box) & solved
             verdict, gain = np.where(sure, PROVED, SEARCHED).astype(object), np.zeros(sure.shape)
             if (doubt := ~sure | loose).any():
                 tell(f"Searching for a better move for {name}")
                 found = better_plans(reply, values, box)
                 allowed = found.rounding + _excused(reply, found, values, slack, loose)
-                rising = doubt & found.far & (found.gain > np.where(loose, 1e-6 * found.rounding, allowed))
                 beaten = doubt & (found.gain > allowed)
+                rising = (beaten & found.far) | (
+                    solved & loose & found.endless & (found.gain > 1e-6 * found.rounding)
+                )
                 if solved and not (sure | beaten | rising).all():
                     verdict[~sure & ~_level(system, reply, point, values, box)] = SADDLE
                 verdict[beaten], verdict[rising] = BEATEN, UNBOUNDED

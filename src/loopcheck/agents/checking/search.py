@@ -30,6 +30,7 @@ class Found(NamedTuple):
     gain: Any
     rounding: Any
     far: Any  # whether the plan is far out where no bound stops it
+    endless: Any  # whether going on that way, however far, is no worse
 
 
 class _Search:
@@ -47,8 +48,9 @@ class _Search:
         self.lower, self.upper = (
             self.pack({n: r[end] for n, r in box.items()}, reply.choices) for end in (0, 1)
         )
-        sizes = {name: np.abs(self.base[name]).max() for name in reply.choices}
-        scale = self.pack({name: size if size > 1e-9 else 1.0 for name, size in sizes.items()}, reply.choices)
+        self.trial = np.arange(self.shape[0]).reshape(-1, *[1] * len(self.shape))
+        scale = self.pack({name: np.abs(self.base[name]).max() for name in reply.choices}, reply.choices)
+        scale = np.where((scale > 1e-9) & (self.trial % 16 < 8), scale, np.maximum(scale, 1))
         width = self.upper - self.lower
         self.scale = np.where(np.isfinite(width) & (width > 0), np.minimum(width, 100 * scale), scale)
         self.low = np.where(np.isfinite(self.lower), self.lower, self.now - REACH * self.scale)
@@ -93,8 +95,7 @@ class _Search:
 
     def starts(self) -> Any:
         """Plans beside the solution, in corners, and spread over the bounds or over many orders of size."""
-        generator, shape = np.random.default_rng(0), self.now.shape
-        trial = np.arange(shape[0]).reshape(-1, *[1] * (len(shape) - 1))
+        generator, shape, trial = np.random.default_rng(0), self.now.shape, self.trial
         share, sign = generator.uniform(size=shape), generator.choice([-1.0, 1.0], shape)
         distance = self.scale * 2 * share * 10 ** (generator.normal(0.3, 1.3, trial.shape))
         spread = np.where(np.isfinite(self.upper), self.upper - distance, self.now + sign * distance)
@@ -118,54 +119,69 @@ class _Search:
         return plans
 
     def run(self) -> Found:
-        _, self.first, slack = self.look(self.now)
-        size, spans = self.sizes(
-            np.clip(np.where(np.abs(self.now) > 1e-9, self.now, self.scale), self.low, self.high)
-        )
-        spans = np.where(spans > 0, spans, 1.0)
-        self.room = 1e-8 * spans + np.abs(np.where(np.isinf(self.floor), slack, np.minimum(slack, 0)))
+        _, first, slack = self.look(self.now)
+        plans, prices, (bulk_now, spans_now) = self.starts(), self.prices, self.sizes(self.now)
+        typical = self.sizes(np.clip(np.maximum(np.abs(self.now), self.scale), self.low, self.high))
+        size, spans = (np.maximum(*pair) for pair in zip(typical, self.sizes(plans), strict=True))
+        self.first, self.size = np.where(np.isfinite(first), first, 0), np.where(size > 0, size, 1.0)
+        penalty = self.size[..., None] / np.where(spans > 0, spans, 1.0) ** 2
+        penalty = penalty * np.where(self.trial % 3 == 2, 100, 1)
+        self.room = 1e-8 * np.maximum(spans_now, typical[1]) + self.miss(slack)
         self.best, self.best_loss, self.best_prices = self.now, np.full(self.shape, np.inf), self.prices
-        stiff = np.where(np.arange(self.shape[0]) % 3 == 2, 100, 1).reshape(-1, *[1] * len(self.shape))
-        penalty, plans, prices = (
-            stiff * np.where(size > 0, size, 1.0)[..., None] / spans**2,
-            self.starts(),
-            self.prices,
-        )
         for factor in PENALTIES if slack.size else (1,):
             plans, prices = self.descend(plans, prices, factor * penalty, STEPS // 3 if slack.size else STEPS)
-        rounding = 1e-9 * (self.sizes(self.now)[0] + self.sizes(self.best)[0]) + np.zeros(self.shape)
-        gain = self.first - self.best_loss
-        pick = np.argmax(np.where(np.isnan(gain), -np.inf, gain), 0)[None]
-        plan, prices = (
-            np.take_along_axis(each, pick[..., None], 0) for each in (self.best, self.best_prices)
+        gain, rounding = first - self.best_loss, 1e-9 * (bulk_now + self.sizes(self.best)[0])
+        rounding = rounding + 1e-12 * np.quantile(size, 0.3, axis=0, keepdims=True)
+        moved = (self.best - self.now) / self.scale
+        outwards = moved * np.isinf(np.where(moved > 0, self.upper, self.lower))
+        _, beyond, slack = self.look(
+            self.best + np.where(np.abs(outwards) > 0.01, REACH * outwards * self.scale, 0)
         )
-        moved = (plan - self.now[:1]) / self.scale[:1]
-        far = ((moved > 1e3) & np.isinf(self.upper[:1])) | ((moved < -1e3) & np.isinf(self.lower[:1]))
-        found = self.unpack(plan, self.reply.choices) | self.unpack(prices, self.reply.multipliers)
-        gain, rounding = (np.take_along_axis(each, pick, 0) for each in (gain, rounding))
-        return Found(found, gain, rounding, far.any(-1))
+        endless = (beyond <= self.best_loss) & (self.miss(slack) <= self.room).all(-1)
+        distance = np.abs(outwards).max(-1)
+        score = np.where(gain > rounding, gain, 1e-200 * gain)
+        pick = np.argmax(np.where(np.isnan(score), -np.inf, score), 0)[None]
+
+        def best(array: Any) -> Any:
+            whole = np.broadcast_to(array, (*self.shape, *np.shape(array)[len(self.shape) :]))
+            return np.take_along_axis(whole, pick.reshape(*pick.shape, *[1] * (whole.ndim - pick.ndim)), 0)
+
+        plan = self.unpack(best(self.best), self.reply.choices)
+        plan |= self.unpack(best(self.best_prices), self.reply.multipliers)
+        endless &= distance > 0.01
+        return Found(plan, best(gain), best(rounding), best(endless & (distance > 1e3)), best(endless))
+
+    def miss(self, slack: Any) -> Any:
+        return np.where(np.isinf(self.floor), np.abs(slack), np.maximum(-slack, 0))
 
     def merit(self, plans: Any, prices: Any, penalty: Any) -> tuple[Any, Any, Any]:
         """Return the augmented Lagrangian, its slope and the multipliers implied. Keep the best plans."""
         reply, (values, loss, slack) = self.reply, self.look(plans)
-        implied, merit, fair = prices, loss, loss
+        implied, merit, fair, weight = prices, loss, loss, np.ones(1)
         if slack.size:
-            implied = np.maximum(prices - penalty * slack, self.floor)
-            merit = loss + ((implied - prices) * (implied + prices) / (2 * penalty)).sum(-1)
-            miss = np.where(np.isinf(self.floor), np.abs(slack), np.maximum(-slack, 0))
-            charge = 2 * ((np.abs(implied) + np.abs(self.prices)) * miss).sum(-1)
+            # The loss is flattened far from the solution's, so that no objective can outgrow the penalty.
+            change = (loss - self.first) / self.size
+            implied, weight = (
+                np.maximum(prices - penalty * slack, self.floor),
+                1 / np.hypot(1, change)[..., None],
+            )
+            merit = self.size * np.arcsinh(change) + (
+                (implied - prices) * (implied + prices) / (2 * penalty)
+            ).sum(-1)
+            miss = self.miss(slack)
+            charge = 2 * ((np.abs(implied / weight) + np.abs(self.prices)) * miss).sum(-1)
             fair = np.where((miss <= self.room).all(-1), loss + charge, np.inf)
-            values.update(self.unpack(implied, reply.multipliers))
+            values.update(self.unpack(implied / weight, reply.multipliers))
         better = (fair < self.best_loss)[..., None]
         self.best, self.best_prices = (
             np.where(better, plans, self.best),
-            np.where(better, implied, self.best_prices),
+            np.where(better, implied / weight, self.best_prices),
         )
         self.best_loss = np.fmin(fair, self.best_loss)
         slopes = {
             name: values.array(self.conditions.formulas[name], at) for name, at in reply.choices.items()
         }
-        slope = np.clip(self.pack(slopes, reply.choices) * self.scale, -1e100, 1e100)
+        slope = np.clip(self.pack(slopes, reply.choices) * weight * self.scale, -1e100, 1e100)
         return np.where(np.isnan(merit), np.inf, merit), finite(slope) * (self.low < self.high), implied
 
     def descend(self, plans: Any, prices: Any, penalty: Any, steps: int) -> tuple[Any, Any]:

@@ -169,7 +169,10 @@ def _recipe(
         if not (a and b):
             factor, whole = repeats * (y if a else x).item(), np.einsum(x if a else y, axes_a or axes_b, out)
         elif inner and (own_a or own_b) and ((own_a and own_b) or not batch):  # BLAS is faster than einsum
-            axes, whole = [*batch, *own_a, *own_b], stack(x, axes_a, own_a, inner) @ stack(y, axes_b, inner, own_b)
+            axes, whole = (
+                [*batch, *own_a, *own_b],
+                stack(x, axes_a, own_a, inner) @ stack(y, axes_b, inner, own_b),
+            )
             whole = np.einsum(whole.reshape([lengths[axis] for axis in axes]), axes, out)
         else:
             whole = np.einsum(x, axes_a, y, axes_b, out)

@@ -47,7 +47,7 @@ def _batch(shapes: tuple[tuple[str, Shape], ...], keys: tuple[Any, ...], name: s
     side = math.prod(shape[axis] for axis in mixed)
     if mixed and (math.prod(shape) < 4 * side or math.prod(shape) * side > MAX_FILL):
         return None
-    if any(axis < len(shape) and axis != n for pattern in own for n, axis in enumerate(pattern)):
+    if not own or any(axis < len(shape) and axis != n for pattern in own for n, axis in enumerate(pattern)):
         return None
     columns = [(column, pattern) for row, column, pattern in blocks.arrays if row == name != column]
     for row, column, pattern in blocks.arrays:
@@ -75,6 +75,7 @@ def _take_out(blocks: Blocks, name: str, pattern: Pattern) -> tuple[_Step, Block
             rest.arrays[row, column, layout] = array
     if pattern == tuple(range(len(shape))):
         pivots = blocks.diagonal(name)
+        pivots = pivots if pivots.all() else np.where(pivots == 0, -1e-100, pivots)
         inverse = -1 / pivots
     else:
         pivots, inverse = _invert_stack(shape, own, pattern)
@@ -90,8 +91,15 @@ def _take_out(blocks: Blocks, name: str, pattern: Pattern) -> tuple[_Step, Block
 class _Products(dict[Any, Any]):
     """Multiplies blocks, each pair once. Many blocks are the same number, such as the 1 of a constraint."""
 
-    def __call__(self, rank: int, first: Pattern, left: Any, middle: Shape, second: Pattern, right: Any) -> Any:
-        key = (rank, first, second, *((each.item(),) if each.size == 1 else id(each) for each in (left, right)))
+    def __call__(
+        self, rank: int, first: Pattern, left: Any, middle: Shape, second: Pattern, right: Any
+    ) -> Any:
+        key = (
+            rank,
+            first,
+            second,
+            *((each.item(),) if each.size == 1 else id(each) for each in (left, right)),
+        )
         if key not in self:
             self[key] = product(rank, first, left, middle, second, right), left, right  # these keep their ids
         return self[key][0]
@@ -115,9 +123,11 @@ def _invert_stack(shape: tuple[int, ...], own: Mapping[Pattern, Any], pattern: P
 
 def _eliminate(blocks: Blocks) -> tuple[list[_Step], Blocks]:
     steps = []
-    for name in sorted(blocks.shapes, key=lambda name: -math.prod(blocks.shapes[name])):
-        if blocks.order <= SMALL or math.prod(blocks.shapes[name]) < MIN_FAMILY:
-            break
+    large = [name for name, shape in blocks.shapes.items() if math.prod(shape) >= MIN_FAMILY]
+    # Twice, as one family's going may give another the pivots that it lacked.
+    for name in 2 * sorted(large, key=lambda name: -math.prod(blocks.shapes[name])):
+        if blocks.order <= SMALL or name not in blocks.shapes:
+            continue
         if (pattern := _batch(tuple(blocks.shapes.items()), tuple(blocks.arrays), name)) is not None:
             step, blocks = _take_out(blocks, name, pattern)
             steps.append(step)
@@ -191,7 +201,8 @@ def semidefinite(
     """
     level = level or {}
     sums = {name: shape for name, shape in blocks.shapes.items() if name not in unknowns}
-    form = Blocks({**blocks.shapes, **{f"dual {name}": shape for name, shape in sums.items()}}, {})
+    duals = {f"dual {name}": shape for name, shape in sums.items()}
+    form = Blocks({name: blocks.shapes[name] for name in unknowns} | duals | sums, {})
     for (row, column, pattern), array in blocks.arrays.items():
         block = (f"dual {row}", array) if row in sums else (row, array * (-0.5 if row in level else 0.5))
         form.add(block[0], column, pattern, block[1])
@@ -203,13 +214,11 @@ def semidefinite(
     sizes = form.times({name: np.ones((1,) * len(blocks.shapes[name])) for name in curved}, size=True)
     peaks = [float(sizes[name].max()) for name in unknowns if name not in level]
     least = 1e-3 * ROUNDING * min((peak for peak in peaks if peak > 0), default=1.0)
-    for name in blocks.shapes:
+    for name in unknowns:
         if name in level:
             form.add_diagonal(
                 name, np.where(level[name], -1e-12 * sizes[name] ** 2 / max([*peaks, least]) - 1e-30, PINNED)
             )
-        elif name in sums:
-            form.add_diagonal(name, np.full((1,) * len(sums[name]), 1e-6 * least))
         else:
             lift = np.where(sizes[name] > 0, rounding * sizes[name], least)
             form.add_diagonal(name, np.where(unknowns[name], PINNED, lift))
