@@ -62,7 +62,7 @@ def test_a_file_names_members_either_way(tmp_path):
     table.write_text("variable,i,value\nq,north,30.0\nq[south],,23.30\n", encoding="utf-8")
     assert having("broken", table)
     table.write_text("variable,i,value\nq,nort,30.0\n", encoding="utf-8")
-    with pytest.raises(InputError, match="row 2.*Did you mean 'north'"):
+    with pytest.raises(InputError, match=r"row 2.*Did you mean 'north'"):
         MODEL.audit(table)
 
 

@@ -140,7 +140,8 @@ REGIONS = {
     "agents": {
         "region[i]": {
             "chooses": ["made[i]"],
-            "maximises": "a[i]*use[i] - use[i]^2/2 - made[i]^2/2 + sum(k, w[i,k]*q[i,k] - (w[k,i] + 2)*q[k,i])",
+            "maximises": "a[i]*use[i] - use[i]^2/2 - made[i]^2/2"
+            " + sum(k, w[i,k]*q[i,k] - (w[k,i] + 2)*q[k,i])",
         }
     },
     "shared": {"line": "q[1,2] <= cap"},

@@ -134,7 +134,7 @@ def test_a_missing_link_counts_as_nothing_even_where_its_terms_are_undefined(loa
         ("q[i,j]: {}", "q[i,j]: {uper: 1}", 18, "Did you mean 'upper'"),
         ("capacity[i]", "capacity", 21, "move it to 'shared'"),
         ("<= 200", "< 200", 21, "Use <="),
-        ("sum(j, q[i,j]) <= 200", "a <= 200", 21, "no agent's choice"),
+        ("sum(j, q[i,j]) <= 200", "a <= 200", 21, "no choice of firm"),
         ("    maximises:", "    minimises: 1\n    maximises:", 16, "two objectives"),
         ("agents:\n", "agents:\n  other: {chooses: [q], maximises: 1}\n", 19, "q is chosen twice"),
         ("agents:\n", "agents:\n  idle: {maximises: 1}\n", 16, "chooses nothing"),
@@ -172,7 +172,7 @@ def test_a_model_past_the_limit_is_refused_before_anything_is_allocated(load):
     model = load("[[1, 2, 3], [3, 2, 1]]", "1")
     tracemalloc.start()
     for size in (2_000_000, 10**12):
-        with pytest.raises(InputError, match="limit.*3,000,000"):
+        with pytest.raises(InputError, match=r"limit.*3,000,000"):
             model.with_parameters(n=size)
     with pytest.raises(InputError, match="numbers at once"):
         agents.load(

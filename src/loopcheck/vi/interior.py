@@ -8,6 +8,7 @@ hardly grows with the size of the problem.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -28,19 +29,22 @@ class _Bounds:
         self.split, self.size = int(below.sum()), problem.size
         self.offset = np.concatenate([problem.lower[self.low], -problem.upper[self.high]])
         self.ridge = np.where(room, RIDGE, PINNED)
-        self.room = room
+        self.fixed = np.flatnonzero(~room)
 
     def gather(self, x: Array) -> Array:
         return np.concatenate([x[self.low], -x[self.high]])
 
     def scatter(self, values: Array, upper_sign: float = -1) -> Array:
-        out = np.zeros(self.size)
+        out = np.empty(self.size) if self.split == self.size else np.zeros(self.size)
         out[self.low] = values[: self.split]
         out[self.high] += upper_sign * values[self.split :]
         return out
 
     def imbalance(self, point: Point, z: Array) -> Array:
-        return (point.values - self.scatter(z)) * self.room
+        out = self.scatter(z)
+        np.subtract(point.values, out, out=out)
+        out[self.fixed] = 0
+        return out
 
 
 def interior_point(problem: Problem, start: Point) -> Iterator[Point]:
@@ -59,14 +63,18 @@ def interior_point(problem: Problem, start: Point) -> Iterator[Point]:
         solver = factorise(problem, point.x, bounds.scatter(z / s, 1) + bounds.ridge)
         size = _norm(imbalance)
         dx, ds, dz, step = _direction(bounds, solver, point, s, z, least_gap=3 * size / allowance)
+        del solver  # its factors may be large, and the next ones can take their place
         for _ in range(30):
             if not step > 0:
                 return
             trial = problem.near(point.x + step * dx)
             new_s, new_z = s + step * ds, z + step * dz
             # What F's curvature added is handed to the multipliers that are large enough to take it.
-            bend = bounds.gather(bounds.imbalance(trial, new_z) - (1 - step) * imbalance)
-            new_z += bend * ((bend > -0.7 * new_z) & (bend < 3 * new_z))
+            left = bounds.imbalance(trial, new_z)
+            bend = bounds.gather(left - (1 - step) * imbalance)
+            share = bend / new_z
+            bend *= (share > -0.7) & (share < 3)
+            new_z += bend
             left = bounds.imbalance(trial, new_z)
             if _norm(left) <= max((1 - 0.01 * step) * size, allowance * float(new_s @ new_z)):
                 break
@@ -74,6 +82,7 @@ def interior_point(problem: Problem, start: Point) -> Iterator[Point]:
         else:
             return
         point, s, z, imbalance = trial, new_s, new_z, left
+        del dx, ds, dz, bend, share
         yield point
         short = short + 1 if step < 0.01 else 0
         if short >= 8 or s @ z < 1e-24 * s.size:
@@ -86,16 +95,17 @@ def _direction(
     """Return a direction and a step: Mehrotra's, with one of Gondzio's corrections if that step is short."""
     gap, ratio = float(s @ z), z / s
 
-    def towards(products: Array) -> tuple[Array, Array, Array, float]:
-        target = products / s
-        dx = solver(bounds.scatter(target) - point.values)
+    def towards(products: Array | None) -> tuple[Array, Array, Array, float]:
+        target: Any = 0.0 if products is None else products / s
+        dx = solver(-point.values if products is None else bounds.scatter(target) - point.values)
         ds = bounds.gather(dx)
-        dz = target - z - ratio * ds
+        dz = target - z
+        dz -= ratio * ds
         return dx, ds, dz, min(1.0, 0.99 * _longest(s, ds, z, dz))
 
-    _, ds, dz, step = towards(np.zeros(s.size))
-    reached = float((s + step * ds) @ (z + step * dz)) / gap
-    mu = min(1.0, max(min(reached, 1.0) ** 3, least_gap / gap)) * gap / s.size
+    _, ds, dz, step = towards(None)
+    reached = float(gap + step * (s @ dz + ds @ z) + step**2 * (ds @ dz)) / gap
+    mu = min(1.0, max(min(max(reached, 0.0), 1.0) ** 3, least_gap / gap)) * gap / s.size
     products = mu - (step if step < 0.1 else 1) * ds * dz
     _, ds, dz, step = first = towards(products)
     if not 0 < step < 0.7:

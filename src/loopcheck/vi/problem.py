@@ -128,7 +128,8 @@ class Problem:
             if values.shape != x.shape:
                 raise InputError(f"The function returns shape {values.shape} for {self.size} variables.")
             # Equal to x - clip(x - F), but a huge x cannot round a small F away.
-            violations = np.abs(np.minimum(np.maximum(values, x - self.upper), x - self.lower))
+            violations = np.maximum(values, x - self.upper)
+            np.abs(np.minimum(violations, x - self.lower, out=violations), out=violations)
             if not math.isfinite(values @ x):
                 violations[~np.isfinite(values + x)] = np.inf
         return Point(x, values, violations, float(violations.max()))

@@ -21,8 +21,8 @@ def active_set(problem: Problem, point: Point, limit: int = 12) -> Iterator[Poin
         pushed = point.x - point.values
         target = problem.clip(pushed)
         held = (pushed <= problem.lower) | (pushed >= problem.upper)
-        solver = factorise(problem, point.x, np.where(held, PINNED, RIDGE))
-        x = point.x + solver(np.where(held, PINNED * (target - point.x), -point.values))
+        right = np.where(held, PINNED * (target - point.x), -point.values)
+        x = point.x + factorise(problem, point.x, np.where(held, PINNED, RIDGE))(right)
         if not np.isfinite(x).all():
             return
         # The ridge leaves a variable whose answer is exactly a bound a hair away from it.

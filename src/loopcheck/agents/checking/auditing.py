@@ -27,9 +27,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 ROUNDS = 20
-_Rows = tuple[
-    str, Family, Any, Any, Any
-]  # the requirement, whose it is, the values, the misses, what is decided
+_BEST = "no other plan is better for the agent"
+# The requirement, whose it is, the values, the misses, and what is decided.
+_Rows = tuple[str, Family, Any, Any, Any]
 
 
 def narrowed(system: System, typed: Typed, tolerance: float) -> Knowledge:
@@ -57,15 +57,16 @@ def audit(system: System, typed: Typed, tolerance: float = 1e-6) -> pd.DataFrame
         verdict = np.where(miss > tolerance, BROKEN, np.where(decided, HOLDS, UNDECIDED)).tolist()
         table = audit_table(requirement, system.data.members(family), value, tolerance, miss, verdict)
         absent = np.broadcast_to(system.data.absent.get(family.name, False), shape).ravel()
-        asked = family.name in system.families or requirement.startswith("no ")
-        tables.append(table[(asked & ~absent) | ~np.isnan(value)])
+        asked = isinstance(family, Unknown | Constraint) or requirement == _BEST
+        tables.append(table[(asked & ~absent) | ~np.isnan(value) | (miss > tolerance)])
     return pd.concat(tables, ignore_index=True)
 
 
-def _requirement(system: System, family: Family) -> str:
+def _requirement(family: Family) -> str:
     if isinstance(family, Constraint):
         return "the constraint holds, and has a multiplier only if it binds"
-    assert isinstance(family, Unknown)
+    if not isinstance(family, Unknown):
+        return "the slope that the conditions need lies on this side of the kink"
     if family.price:
         return "the trade breaks even at the margin, or rests on a bound"
     if family.owners:
@@ -121,8 +122,9 @@ class Knowledge:
 
     def infer(self) -> bool:
         """Narrow the missing values by each condition, and tell whether any changed."""
-        slack, before = self.tolerance, [end.copy() for ends in self.known.values() for end in ends]
-        for name, (low, high) in self.known.items():
+        slack, before = 0.99 * self.tolerance, [end.copy() for ends in self.known.values() for end in ends]
+        for name in sorted(self.known, key=lambda name: name not in self.system.derivation.kinks):
+            low, high = self.known[name]
             self.ranges = Ranges(self.system.base, self.known)
             if name not in self.rows:
                 definition, used = self.system.conditions.definitions[name], self._used(name)
@@ -212,9 +214,8 @@ class Knowledge:
     def conditions(self) -> Iterator[_Rows]:
         values = self.system.values(self.point())
         for name, family in self.system.families.items():
-            if name not in self.system.derivation.kinks:
-                decided = np.isfinite(values.array(self.rows[name], family.indices) + values[name])
-                yield _requirement(self.system, family), family, self.values[name], self.miss(name), decided
+            decided = np.isfinite(values.array(self.rows[name], family.indices) + values[name])
+            yield _requirement(family), family, self.values[name], self.miss(name), decided
 
     def formulas(self) -> Iterator[_Rows]:
         values, statement = self.system.values(self.point()), self.system.statement
@@ -249,7 +250,7 @@ class Knowledge:
             if judgement:
                 beaten = ~np.isin(judgement.verdicts[name], (PROVED, SEARCHED))
                 miss = beaten * np.maximum(judgement.gains[name], 2 * self.tolerance)
-            yield "no other plan is better for the agent", agent, np.nan, miss, judgement is not None
+            yield _BEST, agent, np.nan, miss, judgement is not None
 
 
 def _others(end: Any, sign: int, count: int) -> Any:

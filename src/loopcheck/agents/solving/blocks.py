@@ -9,16 +9,16 @@ the columns. So between q[i,j] and itself the pattern (0, 1) is a diagonal, and 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided
 
 Pattern = tuple[int, ...]
 Shape = tuple[int, ...]
+MAX_LISTED = 200  # up to this order, a dense matrix is filled faster entry by entry than block by block
 
 
 @dataclass(frozen=True)
@@ -81,48 +81,73 @@ class Blocks:
                 )
         return found
 
-    def _layouts(self) -> Iterator[tuple[Any, Shape, int, int, list[int], list[int]]]:
-        """Yield each array, its full shape, its first row and column, and their steps along its axes."""
-        at = self.slices()
-        for (row, column, pattern), array in self.arrays.items():
-            extent, rows, columns = self.extent(row, column, pattern), self.shapes[row], self.shapes[column]
-            down = [math.prod(rows[axis + 1 :]) if axis < len(rows) else 0 for axis in range(len(extent))]
-            across = [
-                math.prod(columns[pattern.index(a) + 1 :]) if a in pattern else 0 for a in range(len(extent))
-            ]
-            yield array, extent, at[row].start, at[column].start, down, across
+    def entries(self) -> tuple[Any, Any, Any]:
+        """Return the value, the row and the column of every entry of every block."""
+        layout = (
+            tuple(self.shapes.items()),
+            tuple(self.arrays),
+            tuple([each.shape for each in self.arrays.values()]),
+        )
+        sources, rows, columns = _places(*layout)
+        return np.concatenate([np.zeros(0), *self.arrays.values()], None)[sources], rows, columns
 
     def dense(self) -> Any:
         """Return the matrix as an array."""
         order = self.order
-        matrix = np.zeros((order, order))
-        for array, extent, top, left, down, across in self._layouts():
-            if extent:
-                strides = [8 * (order * a + b) for a, b in zip(down, across, strict=True)]
-                as_strided(matrix[top, left:], extent, strides)[...] += array
-            else:
-                matrix[top, left] += array
+        if order <= MAX_LISTED:
+            values, rows, columns = self.entries()
+            return (
+                np.bincount(rows * order + columns, values, order * order).reshape(order, order).astype(float)
+            )
+        matrix, at = np.zeros((order, order)), self.slices()
+        for (row, column, pattern), array in self.arrays.items():
+            extent, strides = _strides(self.shapes[row], self.shapes[column], pattern, order)
+            corner = 8 * (at[row].start * order + at[column].start)
+            block: Any = np.ndarray(extent, float, matrix, corner, strides)
+            block += array
         return matrix
 
     def sparse(self) -> Any:
         """Return the matrix in SciPy's form."""
         from scipy import sparse
 
-        entries, rows, columns = [np.zeros(0)], [np.zeros(0, int)], [np.zeros(0, int)]
-        singles = []
-        for array, extent, top, left, down, across in self._layouts():
-            if not extent:
-                singles.append((array, top, left))
-                continue
-            whole = np.broadcast_to(array, extent)
-            at = np.argwhere(whole)
-            entries.append(whole[whole != 0])
-            rows.append(top + at @ np.array(down, int))
-            columns.append(left + at @ np.array(across, int))
-        for listed, each in zip((entries, rows, columns), zip(*singles, strict=True), strict=False):
-            listed.append(np.array(each))
-        places = (np.concatenate(rows), np.concatenate(columns))
-        return sparse.csr_array((np.concatenate(entries), places), shape=(self.order, self.order))
+        values, rows, columns = self.entries()
+        kept = values != 0
+        return sparse.csr_array((values[kept], (rows[kept], columns[kept])), shape=(self.order, self.order))
+
+    def steps(self, row: str, column: str, pattern: Pattern) -> tuple[list[int], list[int]]:
+        """Return how many rows, and how many columns, one step along each axis of a block moves."""
+        rows, columns, axes = (
+            self.shapes[row],
+            self.shapes[column],
+            range(len(self.extent(row, column, pattern))),
+        )
+        down = [math.prod(rows[axis + 1 :]) if axis < len(rows) else 0 for axis in axes]
+        return down, [
+            math.prod(columns[pattern.index(axis) + 1 :]) if axis in pattern else 0 for axis in axes
+        ]
+
+
+@lru_cache(maxsize=2**12)
+def _strides(rows: Shape, columns: Shape, pattern: Pattern, order: int) -> tuple[Shape, list[int]]:
+    """Return a block's full shape, and the bytes that a step along each axis moves in a dense matrix."""
+    blocks, key = Blocks({"rows": rows, "columns": columns}, {}), ("rows", "columns", pattern)
+    return blocks.extent(*key), [8 * (order * a + b) for a, b in zip(*blocks.steps(*key), strict=True)]
+
+
+@lru_cache(maxsize=8)
+def _places(shapes: tuple[tuple[str, Shape], ...], keys: tuple[Any, ...], held: tuple[Shape, ...]) -> Any:
+    """Return where each entry lies: among the arrays laid end to end, in the rows, and in the columns."""
+    blocks, found, end = Blocks(dict(shapes), {}), [np.zeros((3, 0), np.int32)], 0
+    at = blocks.slices()
+    for key, shape in zip(keys, held, strict=True):
+        extent = blocks.extent(*key)
+        inside = [math.prod(shape[axis + 1 :]) * (n > 1) for axis, n in enumerate(shape)]
+        grid = np.indices(extent, np.int32).reshape(len(extent), math.prod(extent))
+        starts = np.array([[end], [at[key[0]].start], [at[key[1]].start]], np.int32)
+        found.append(starts + np.array([inside, *blocks.steps(*key)], np.int32) @ grid)
+        end += math.prod(shape)
+    return np.concatenate(found, 1)
 
 
 def product(
@@ -155,27 +180,43 @@ def _recipe(
     lengths = a | b
     repeats = math.prod(n for axis, n in zip(first, middle, strict=True) if axis not in (*kept, *lengths))
     shape, out = tuple(lengths.get(axis, 1) for axis in kept), [axis for axis in kept if axis in lengths]
-    axes_a, axes_b, shape_a, shape_b = list(a), list(b), tuple(a.values()), tuple(b.values())
-    inner = [axis for axis in a if axis in b and axis not in out]
+    inner = [axis for axis in lengths if axis not in out]
     own_a, own_b = [axis for axis in a if axis not in b], [axis for axis in b if axis not in a]
     batch = [axis for axis in a if axis in b and axis in out]
 
-    def stack(array: Any, axes: list[int], rows: list[int], columns: list[int]) -> Any:
-        sizes = [math.prod(lengths[axis] for axis in each) for each in (batch, rows, columns)]
-        return array.transpose([axes.index(axis) for axis in (*batch, *rows, *columns)]).reshape(sizes)
+    def laid(axes: Mapping[int, int], *groups: list[int]) -> Callable[[Any], Any]:
+        """Return what lays an array out with one axis for each group of its own."""
+        order = [list(axes).index(axis) for group in groups for axis in group if axis in axes]
+        held, sizes = tuple(axes.values()), [math.prod(axes.get(axis, 1) for axis in group) for group in groups]
+        return lambda array: array.reshape(held).transpose(order).reshape(sizes)
 
-    def multiply(x: Any, y: Any) -> Any:
-        factor, x, y = repeats, x.reshape(shape_a), y.reshape(shape_b)
-        if not (a and b):
-            factor, whole = repeats * (y if a else x).item(), np.einsum(x if a else y, axes_a or axes_b, out)
-        elif inner and (own_a or own_b) and ((own_a and own_b) or not batch):  # BLAS is faster than einsum
-            axes, whole = (
-                [*batch, *own_a, *own_b],
-                stack(x, axes_a, own_a, inner) @ stack(y, axes_b, inner, own_b),
-            )
-            whole = np.einsum(whole.reshape([lengths[axis] for axis in axes]), axes, out)
-        else:
-            whole = np.einsum(x, axes_a, y, axes_b, out)
-        return (whole if factor == 1 else factor * whole).reshape(shape)
+    def scaled(number: float, array: Any) -> Any:
+        return array if number == 1 else number * array
+
+    if not (a and b):  # a number times an array, added up along some axes
+        lay, ones = laid(lengths, out, inner), np.ones(math.prod(lengths[axis] for axis in inner))
+        add_up = (lambda x: lay(x) @ ones) if inner else laid(lengths, *([axis] for axis in kept))
+
+        def multiply(x: Any, y: Any) -> Any:
+            return scaled(repeats * (y if a else x).item(), add_up(x if a else y)).reshape(shape)
+
+    elif not inner:
+        lay_a, lay_b = (laid(each, *([axis] for axis in kept)) for each in (a, b))
+
+        def multiply(x: Any, y: Any) -> Any:
+            return scaled(repeats, lay_a(x) * lay_b(y))
+
+    elif set(inner) <= a.keys() & b.keys() and (not batch or (own_a and own_b)):  # for BLAS
+        lay_a, lay_b = laid(a, batch, own_a, inner), laid(b, batch, inner, own_b)
+        back = laid({axis: lengths[axis] for axis in (*batch, *own_a, *own_b)}, *([axis] for axis in kept))
+
+        def multiply(x: Any, y: Any) -> Any:
+            return scaled(repeats, back(lay_a(x) @ lay_b(y)))
+
+    else:
+
+        def multiply(x: Any, y: Any) -> Any:
+            whole = np.einsum(x.reshape(*a.values()), list(a), y.reshape(*b.values()), list(b), out)
+            return scaled(repeats, whole).reshape(shape)
 
     return pattern, multiply

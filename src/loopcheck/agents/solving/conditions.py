@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import sympy
 
 from loopcheck.agents.solving.blocks import Blocks, Pattern
 from loopcheck.agents.solving.calculus import Slopes
-from loopcheck.agents.stating.arrays import Program, Values
+from loopcheck.agents.stating.arrays import Plan, Program, Values
 from loopcheck.agents.stating.indexed import (
     ONE,
     Indices,
@@ -88,16 +88,25 @@ class Conditions:
         """Whether the Jacobian is the same everywhere."""
         return not any(self.program.varies(link.slope) for link in self.links[1])
 
+    @cached_property
+    def _plans(self) -> list[tuple[tuple[str, str, Pattern], Plan, tuple[int, ...]]]:
+        return [
+            (each[:3], self.program.plan(each.slope, each.axes), (1,) * len(each.axes))
+            for each in self.links[1]
+        ]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Conditions, (self.indices, self.formulas, self.definitions)
+
     def jacobian(self, values: Values, lenient: bool = False) -> Blocks:
         """Return the Jacobian at a point. If `lenient`, a slope that is undefined counts as 0."""
-        families, links = self.links
-        blocks = Blocks({name: values.shape(indices) for name, indices in families.items()}, {})
+        blocks = Blocks({name: values.shape(indices) for name, indices in self.links[0].items()}, {})
         with np.errstate(all="ignore"):
-            for row, column, pattern, axes, slope in links:
-                entries = values.array(slope, axes)
+            for key, plan, unit in self._plans:
+                entries = plan(values)
                 if lenient and not np.isfinite(entries).all():
                     entries = np.where(np.isfinite(entries), entries, 0)
-                blocks.add(row, column, pattern, entries)
+                blocks.add(*key, entries if entries.ndim == len(unit) else entries.reshape(unit))
         return blocks
 
 

@@ -22,7 +22,8 @@ SMALL = 120  # a core of this order is not worth shrinking
 MIN_FAMILY = 30  # nor is a family smaller than this worth taking out
 MAX_FILL = 16_000_000  # entries of a new block
 MAX_DENSE = 5000
-MAX_SPARSE = 20_000_000  # entries of a core that is too large to be dense
+MAX_SPARSE = 30_000_000  # entries of a core that is too large to be dense
+RIDGE = 2e-12  # as a share of the diagonal; it keeps a pivot that should cancel from being rounding alone
 ROUNDING = 1e-9  # an eigenvalue below zero by this share of its row's entries counts as zero
 _Side = list[tuple[str, Pattern, Any]]
 
@@ -33,7 +34,7 @@ class _Step(NamedTuple):
     inverse: Any  # of minus the family's own block
     lower: _Side
     upper: _Side
-    pivots: Any  # the diagonal, or the stack of small blocks
+    stack: Any  # the small blocks of which its own is made; None if that is diagonal
 
 
 @lru_cache(maxsize=256)
@@ -75,31 +76,32 @@ def _take_out(blocks: Blocks, name: str, pattern: Pattern) -> tuple[_Step, Block
             rest.arrays[row, column, layout] = array
     if pattern == tuple(range(len(shape))):
         pivots = blocks.diagonal(name)
-        pivots = pivots if pivots.all() else np.where(pivots == 0, -1e-100, pivots)
-        inverse = -1 / pivots
+        stack, inverse = None, -1 / (pivots if pivots.all() else np.where(pivots == 0, -1e-100, pivots))
     else:
-        pivots, inverse = _invert_stack(shape, own, pattern)
+        stack, inverse = _invert_stack(shape, own, pattern)
     times = _Products()
     for row, at, array in lower:
         rank = len(rest.shapes[row])
         first, left = times(rank, at, array, shape, pattern, inverse)
         for column, second, right in upper:
-            rest.add(row, column, *times(rank, first, left, shape, second, right))
-    return _Step(name, pattern, inverse, lower, upper, pivots), rest
+            layout, fill = times(rank, first, left, shape, second, right)
+            old = rest.arrays.get((row, column, layout))
+            if old is not None and old.shape == fill.shape and min(left.size, right.size) > 1:
+                rest.arrays[row, column, layout] = np.add(fill, old, out=fill)  # nothing else holds it
+            else:
+                rest.add(row, column, layout, fill)
+    return _Step(name, pattern, inverse, lower, upper, stack), rest
 
 
 class _Products(dict[Any, Any]):
-    """Multiplies blocks, each pair once. Many blocks are the same number, such as the 1 of a constraint."""
+    """Multiplies blocks, and remembers each product with a number: many blocks are the same 1 or -1."""
 
     def __call__(
         self, rank: int, first: Pattern, left: Any, middle: Shape, second: Pattern, right: Any
     ) -> Any:
-        key = (
-            rank,
-            first,
-            second,
-            *((each.item(),) if each.size == 1 else id(each) for each in (left, right)),
-        )
+        if left.size > 1 and right.size > 1:
+            return product(rank, first, left, middle, second, right)
+        key = (rank, first, second, *((each.item(),) if each.size == 1 else id(each) for each in (left, right)))
         if key not in self:
             self[key] = product(rank, first, left, middle, second, right), left, right  # these keep their ids
         return self[key][0]
@@ -139,11 +141,8 @@ def _matrix(core: Blocks) -> Any:
     order = core.order
     if order <= 1000:
         return core.dense()
-    count = sum(
-        np.count_nonzero(array) * math.prod(core.extent(*key)) // array.size
-        for key, array in core.arrays.items()
-    )
-    if order <= MAX_DENSE and count > 0.01 * order**2:
+    count = sum(math.prod(core.extent(*key)) for key in core.arrays)
+    if order <= MAX_DENSE and count > 0.05 * order**2:
         return core.dense()
     if count > MAX_SPARSE:
         cause = f"{order:,} unknowns are tied together by {count:,} slopes, and the limit is {MAX_SPARSE:,}"
@@ -151,40 +150,58 @@ def _matrix(core: Blocks) -> Any:
     return core.sparse()
 
 
-def solver(blocks: Blocks) -> Solver:
-    """Factorise. The solver takes the entries of the first families; the others' are zero."""
-    (steps, core), places = _eliminate(blocks), blocks.slices()
-    matrix, inside = _matrix(core), core.slices()
-    solve_core = (
-        (dense_solver if isinstance(matrix, np.ndarray) else sparse_solver)(matrix) if core.order else None
-    )
-    shapes, order = blocks.shapes, blocks.order
+def solver(blocks: Blocks, shift: Array) -> Solver:
+    """Factorise, with `shift` added to the diagonal.
+
+    The shift, and the solver's vectors, cover the first families. The sums' own entries are zero.
+    """
+    shapes, order, places = blocks.shapes, blocks.order, blocks.slices()
+    extra = np.zeros(order - shift.size)
+    if order <= SMALL:
+        small = blocks.dense()
+        small.flat[:: order + 1] = small.diagonal() * (1 + RIDGE) + np.concatenate([shift, extra])
+        solve_small = dense_solver(small)
+        return lambda right: solve_small(np.concatenate([right, extra]))[: right.size]
+    blocks = Blocks(shapes, dict(blocks.arrays))
+    for name, place in places.items():
+        if place.start < shift.size:
+            diagonal = (1 + RIDGE) * blocks.diagonal(name) + shift[place].reshape(shapes[name])
+            blocks.arrays[name, name, tuple(range(len(shapes[name])))] = diagonal
+    steps, core = _eliminate(blocks)
+    matrix = _matrix(core)
+    solve_core = (dense_solver if isinstance(matrix, np.ndarray) else sparse_solver)(matrix) if core.order else np.copy
+    inside = np.concatenate([np.zeros(0, int), *(np.arange(places[n].start, places[n].stop) for n in core.shapes)])
 
     def solve(right: Array) -> Array:
-        whole = np.concatenate([right, np.zeros(order - right.size)])
-        if not steps and solve_core:
-            return solve_core(whole)[: right.size]
+        whole = np.concatenate([right, extra])
         v = {name: whole[place].reshape(shapes[name]) for name, place in places.items()}
-        for name, own, inverse, lower, _, _ in steps:
-            alone, times = product(v[name].ndim, own, inverse, shapes[name], (), v[name])[1], _Products()
-            for row, pattern, array in lower:
-                v[row] += times(v[row].ndim, pattern, array, shapes[name], (), alone)[1]
-        if solve_core:
-            found = solve_core(np.concatenate([whole[places[name]] for name in inside]))
-            for name, place in inside.items():
-                whole[places[name]] = found[place]
-        for name, own, inverse, _, upper, _ in reversed(steps):
-            rank = v[name].ndim
-            pulls: dict[Shape, Any] = {}
-            for column, pattern, array in upper:
-                pull = product(rank, pattern, array, shapes[column], (), v[column])[1]
-                pulls[pull.shape] = pulls[pull.shape] + pull if pull.shape in pulls else pull
-            for pull in pulls.values():
-                v[name] -= pull
-            np.negative(product(rank, own, inverse, shapes[name], (), v[name])[1], out=v[name])
+        for step in steps:
+            _forwards(step, v)
+        whole[inside] = solve_core(whole[inside])
+        for step in reversed(steps):
+            _backwards(step, v)
         return whole[: right.size]
 
     return solve
+
+
+def _forwards(step: _Step, v: dict[str, Any]) -> None:
+    own, times = v[step.name], _Products()
+    alone = product(own.ndim, step.pattern, step.inverse, own.shape, (), own)[1]
+    for row, pattern, array in step.lower:
+        v[row] += times(v[row].ndim, pattern, array, own.shape, (), alone)[1]
+
+
+def _backwards(step: _Step, v: dict[str, Any]) -> None:
+    own, pulls = v[step.name], dict[Shape, Any]()
+    for column, pattern, array in step.upper:
+        pull = product(own.ndim, pattern, array, v[column].shape, (), v[column])[1]
+        pulls[pull.shape] = pulls[pull.shape] + pull if pull.shape in pulls else pull
+    first, *others = pulls.values() or [0.0]
+    np.subtract(first, own, out=own)
+    for pull in others:
+        own += pull
+    own[...] = product(own.ndim, step.pattern, step.inverse, own.shape, (), own)[1]
 
 
 def semidefinite(
@@ -236,10 +253,10 @@ def _negatives(form: Blocks) -> int:
     count = 0
     for step in steps:
         shape = form.shapes[step.name]
-        if step.pattern == tuple(range(len(shape))):
-            count += int(np.count_nonzero(~(np.broadcast_to(step.pivots, shape) > 0)))
+        if step.stack is None:
+            count += int(np.count_nonzero(~(np.broadcast_to(step.inverse, shape) < 0)))
         else:
-            count += _negative_eigenvalues(step.pivots)
+            count += _negative_eigenvalues(step.stack)
     if isinstance(matrix := _matrix(core), np.ndarray):
         return count + (_negative_eigenvalues(matrix) if core.order else 0)
     from scipy.sparse.linalg import splu

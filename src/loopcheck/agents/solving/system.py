@@ -13,13 +13,11 @@ from loopcheck.agents.solving.blocks import Blocks
 from loopcheck.agents.solving.derivation import derive
 from loopcheck.agents.solving.elimination import semidefinite, solver
 from loopcheck.agents.stating.arrays import Values, aligner
-from loopcheck.agents.stating.data import Data, spans
+from loopcheck.agents.stating.data import Data
 from loopcheck.agents.stating.indexed import free, pieces, rename
 from loopcheck.agents.stating.statement import Family
 from loopcheck.errors import InputError
 from loopcheck.vi.problem import Array, Problem, Solver
-
-_RIDGE = 2e-12  # as a share of the diagonal; it keeps a pivot that should cancel from being rounding alone
 
 
 class System:
@@ -31,9 +29,8 @@ class System:
         statement = self.statement = derivation.statement
         families: dict[str, Family] = {**statement.unknowns, **statement.constraints, **derivation.kinks}
         self.families = {name: families[name] for name in self.conditions.indices}
-        for name, family in self.families.items():
-            for indices in (family.indices, *spans(self.conditions.formulas[name])):
-                data.allow(indices, family.place)
+        formulas = self.conditions.formulas
+        data.allow("conditions", ((f.indices, [formulas[n]], f.place) for n, f in self.families.items()))
         self.shapes = {name: data.shape(family.indices) for name, family in self.families.items()}
         self.slices = Blocks(self.shapes, {}).slices()
         self.size = sum(map(math.prod, self.shapes.values()))
@@ -112,8 +109,8 @@ class System:
         """Return every condition at `x`."""
         values = self.values(x)
         out = np.empty(self.size, complex if self._complex else x.dtype)
-        for row, view in zip(self._rows, self.unpack(out).values(), strict=True):
-            view[...] = row(values)
+        for row, part, shape in zip(self._rows, self.slices.values(), self.shapes.values(), strict=True):
+            out[part].reshape(shape)[...] = row(values)
         if self.data.absent:
             out[self.absent] = 0
         if any((edge(values).real < 0).any() for edge in self._edges):
@@ -139,10 +136,11 @@ class System:
     @cached_property
     def _lenient(self) -> bool:
         """Check the Jacobian's size. Tell whether some unknown is fixed and may have no slopes."""
-        for link in self.conditions.links[1]:
-            place = self.families.get(link.row, next(iter(self.families.values()))).place
-            for indices in (link.axes, *spans(link.slope)):
-                self.data.allow(indices, place)
+        families, first = self.families, next(iter(self.families.values()))
+        links = self.conditions.links[1]
+        self.data.allow(
+            "slopes", ((each.axes, [each.slope], families.get(each.row, first).place) for each in links)
+        )
         return bool((self.limits[0] == self.limits[1]).any())
 
     def jacobian(self, x: Array) -> Blocks:
@@ -152,10 +150,7 @@ class System:
     def factorise(self, x: Array, shift: Array) -> Solver:
         """Return a solver of (J + diag(shift)) v = b."""
         blocks = self.jacobian(x)
-        for name, part in self.unpack(shift).items():
-            blocks.add_diagonal(name, _RIDGE * blocks.diagonal(name))
-            blocks.add_diagonal(name, part)
-        return solver(blocks)
+        return solver(blocks, shift)
 
     def monotone(self, x: Array) -> bool:
         """Tell whether the symmetric part of the Jacobian is positive semidefinite at `x`."""

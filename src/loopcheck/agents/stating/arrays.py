@@ -114,6 +114,10 @@ class Program:
             else:
                 steps.append((operator.add if part.is_Add else operator.mul, self.plan(each, axes)))
 
+        if len(steps) == 1:
+            operation, second = steps[0]
+            return lambda values: operation(first(values), second(values))
+
         def chain(values: Values) -> Any:
             result = first(values)
             for operation, plan in steps:
@@ -145,8 +149,8 @@ class Program:
 
 def summed(terms: Any, rank: int, count: int) -> Any:
     """Add up along the last of `rank` axes, which stands for `count` members."""
-    if np.ndim(terms) < rank:
-        terms = np.reshape(terms, (1,) * rank)
+    if terms.ndim < rank:
+        terms = terms.reshape((1,) * rank)
     return np.add.reduce(terms, -1) if terms.shape[-1] == count else count * terms[..., 0]
 
 

@@ -5,17 +5,17 @@ from __future__ import annotations
 import itertools
 import math
 import operator
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache, reduce
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
 import sympy
 
 from loopcheck.agents.stating.arrays import Values
-from loopcheck.agents.stating.indexed import Sum, free, names, pieces, remembered, rename, root
+from loopcheck.agents.stating.indexed import Indices, Sum, free, names, pieces, remembered, rename, root
 from loopcheck.agents.stating.parameters import Reader, Source, shaped
-from loopcheck.agents.stating.statement import Family, Statement, Unknown, in_order
+from loopcheck.agents.stating.statement import Family, Unknown, in_order
 from loopcheck.errors import InputError, Place, unknown_name
 from loopcheck.inputs.formulas import split_member
 from loopcheck.inputs.parameters import normal_name
@@ -23,6 +23,7 @@ from loopcheck.inputs.parameters import normal_name
 MAX_UNKNOWNS = 3_000_000
 MAX_CELLS = 30_000_000  # in any one array, such as the terms of a sum
 NUDGE = 1e-40j  # the complex step, which gives derivatives that are exact to rounding
+_USUAL = (sympy.S.Zero, sympy.oo, sympy.S.One)
 _COMPARE = dict(zip(("<", "<=", "=", "!=", ">=", ">"), ["lt", "le", "eq", "ne", "ge", "gt"], strict=True))
 
 
@@ -44,8 +45,9 @@ class Data(Mapping[str, Any]):
         self.sizes: dict[str, int] = {}
         self.arrays: dict[str, Any] = {}
         self.constants = Values(reader.program, self.sizes, {})
-        places = {name: source.place for name, source in sources.items()}
-        order = in_order({name: source.uses for name, source in sources.items()}, places)
+        uses = {name: source.uses for name, source in sources.items() if source.formulas}
+        order = [name for name in sources if name not in uses]
+        order += in_order(uses, {name: sources[name].place for name in uses})
         self._count(order)
         self._refuse_large()
         for name in order:
@@ -118,42 +120,50 @@ class Data(Mapping[str, Any]):
             cause = f"this model has {count:,} unknowns, and the limit is {MAX_UNKNOWNS:,}"
             largest = max(unknowns, key=lambda each: self.count(each.indices))
             raise InputError(cause, "Merge some members; those left out by 'where' count too", largest.place)
-        for indices, place in _extents(statement):
-            self.allow(indices, place)
-        for source in self.sources.values():
-            for indices in (each for formula in source.formulas.values() for each in spans(formula)):
-                self.allow(indices, source.place)
+        self.allow("stated", ((f.indices, f.formulas, f.place) for f in statement.families.values()))
+        if given := [
+            ((), list(each.formulas.values()), each.place) for each in self.sources.values() if each.formulas
+        ]:
+            self.allow(tuple(formula for _, formulas, _ in given for formula in formulas), given)
 
-    def allow(self, indices: Iterable[str], place: Place) -> None:
-        """Refuse an array past the limit."""
-        if (count := self.count(indices)) > MAX_CELLS:
-            sets = " x ".join(sorted(map(root, indices)))
-            cause = f"this takes {count:,} numbers at once ({sets}), and the limit is {MAX_CELLS:,}"
-            raise InputError(cause, "Merge some members, or move factors out of a sum", place)
+    def allow(self, what: Hashable, arrays: Iterable[tuple[Indices, list[sympy.Expr], Place]]) -> None:
+        """Refuse a family or a formula that is past the limit. `what` is tested once for each size."""
+        if (key := (what, *self.sizes.items())) in self.statement.allowed:
+            return
+        for own, formulas, place in arrays:
+            for indices in (own, *(each for formula in formulas for each in spans(formula))):
+                if (count := self.count(indices)) > MAX_CELLS:
+                    sets = " x ".join(sorted(map(root, indices)))
+                    cause = f"this takes {count:,} numbers at once ({sets}), and the limit is {MAX_CELLS:,}"
+                    raise InputError(cause, "Merge some members, or move factors out of a sum", place)
+        self.statement.allowed.add(key)
 
     def _work_out(self, name: str, nudge: str | None) -> None:
         family, source = self.statement.parameters[name], self.sources[name]
         shape = self.shape(family.indices)
-        with np.errstate(all="ignore"):
-            if isinstance(source.whole, sympy.Expr):
-                array = self.constants.array(source.whole, family.indices)
-            else:
-                array = shaped(family, source, shape, self.statement)
-            cells = {
-                at: self.constants.array(each, ()) if isinstance(each, sympy.Expr) else each
-                for at, each in source.cells.items()
-                if all(map(operator.lt, at, shape))
-            }
-        push: Any = 0
-        if nudge and split_member(nudge)[0] == name:
-            push = np.zeros(shape, complex)
-            push[self.locate(nudge, self.statement.parameters)[1]] = NUDGE
+        if isinstance(source.whole, sympy.Expr):
+            array = self._constant(source.whole, family.indices)
+        else:
+            array = shaped(family, source, shape, self.statement)
+        cells = {
+            at: self._constant(each, ()) if isinstance(each, sympy.Expr) else each
+            for at, each in source.cells.items()
+            if all(map(operator.lt, at, shape))
+        }
         if cells:
             array = np.broadcast_to(array, shape).astype(np.result_type(array, *cells.values()))
             for at, value in cells.items():
                 array[at] = value
-        self.require(np.isfinite(array), family, "{} is undefined", "Check the numbers that it uses")
-        self.arrays[name] = self.constants.fixed[name] = (array + push if np.any(push) else array)[()]
+        if source.formulas:
+            self.require(np.isfinite(array), family, "{} is undefined", "Check the numbers that it uses")
+        if nudge and split_member(nudge)[0] == name:
+            array = array + np.zeros(shape, complex).reshape(shape or 1)
+            array[self.locate(nudge, self.statement.parameters)[1]] += NUDGE
+        self.arrays[name] = self.constants.fixed[name] = array[()] if shape else array.flat[0]
+
+    def _constant(self, formula: sympy.Expr, indices: Indices) -> Any:
+        with np.errstate(all="ignore"):
+            return self.constants.array(formula, indices)
 
     def require(self, good: Any, family: Family, cause: str, remedy: str) -> None:
         """Raise an error that names the first member of a family at which `good` is false."""
@@ -163,7 +173,7 @@ class Data(Mapping[str, Any]):
 
     def shape(self, indices: Iterable[str]) -> tuple[int, ...]:
         """Return the number of members along each index."""
-        return tuple(self.sizes[root(index)] for index in indices)
+        return tuple([self.sizes[root(index)] for index in indices])
 
     def count(self, indices: Iterable[str]) -> int:
         """Return the number of members over some indices."""
@@ -220,6 +230,8 @@ class Data(Mapping[str, Any]):
 
     def limits(self, unknown: Unknown) -> list[Any]:
         """Return an unknown's lower bounds, upper bounds and starts; all are 0 for absent members."""
+        if not unknown.where and (unknown.lower, unknown.upper, unknown.start) == _USUAL:
+            return [0.0, np.inf, 1.0]
         with np.errstate(all="ignore"):
             found = [
                 self.constants.array(f, unknown.indices)
@@ -263,12 +275,3 @@ class Data(Mapping[str, Any]):
         """Whether some choices are made before others."""
         ends = {end(stage) for stage in self.stages.values() for end in (np.min, np.max)}
         return len(ends) > 1
-
-
-@lru_cache(maxsize=32)
-def _extents(statement: Statement) -> list[tuple[Iterable[str], Place]]:
-    found: dict[frozenset[str], Place] = {}
-    for family in statement.families.values():
-        for indices in (frozenset(family.indices), *(each for f in family.formulas for each in spans(f))):
-            found.setdefault(indices, family.place)
-    return list(found.items())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ class Source:
     cells: Mapping[tuple[int, ...], Any] = field(default_factory=dict)
     file: Path | None = None
 
-    @property
+    @cached_property
     def formulas(self) -> dict[tuple[int, ...] | None, sympy.Expr]:
         """Its formulas of other parameters, by member; under None for the whole."""
         given: dict[Any, Any] = {None: self.whole, **self.cells}
@@ -101,12 +102,12 @@ class Reader:
 def shaped(family: Family, source: Source, shape: tuple[int, ...], statement: Statement) -> Any:
     """Return given numbers with an axis for each index, if they fit."""
     array = source.whole
-    if array.ndim == 0:
-        return array.reshape((1,) * len(shape))
+    if array.ndim == 0 or array.shape == shape:
+        return array if array.ndim else array.reshape((1,) * len(shape))
     spare = source.file is not None or len(shape) > array.ndim  # a file is always a table
     fits = [n for n in array.shape if n != 1] == [n for n in shape if n != 1] and spare and not source.cells
     long = source.file is not None and len(shape) > 2 and array.shape == (np.prod(shape[:-1]), shape[-1])
-    if array.shape == shape or fits or long:
+    if fits or long:
         return array.reshape(shape)
     sets = [statement.spelt(index) for index in family.indices]
     remedy = f"Give one number, or one for each {' and '.join(sets)}"

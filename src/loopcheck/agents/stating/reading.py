@@ -119,6 +119,8 @@ class _Reader:
                     raise InputError(cause, remedy, head.place)
                 chosen.add(head.name)
             self._claim(head.name, head.place)
+            if len(keys) == 4:
+                self._refuse_common(keys)
             if keys[0] != "shared" and keys[2:3] != ("subject_to",):
                 self.families[head.name] = head
             if keys[0] == "parameters":
@@ -153,23 +155,22 @@ class _Reader:
         stage = formula(given.stage, head.indices, self.place(*keys, "stage"), fixed=True)
         self.statement.agents[head.name] = Agent(*_fields(head), objective, False, _SENSES[senses[0]], stage)
         for key, choice in given.chooses.items():
-            own = self._own((*keys, "chooses", key), head, "would choose the same")
+            own = self.heads[*keys, "chooses", key]
             place = self.place(*keys, "chooses", key, "stage")
             when = stage if choice.stage is None else formula(choice.stage, own.indices, place, fixed=True)
             self._unknown(
                 (*keys, "chooses", key), choice, stage=when, owners=(Owner(head.name, head.indices),)
             )
         for key, text in given.subject_to.items():
-            self._own((*keys, "subject_to", key), head, "would share the constraint")
             self._constraint((*keys, "subject_to", key), text, head.name)
 
-    def _own(self, keys: _Keys, agent: Family, trouble: str) -> Family:
-        head = self.heads[keys]
+    def _refuse_common(self, keys: _Keys) -> None:
+        head, agent = self.heads[keys], self.heads[keys[:2]]
+        trouble = "would choose the same" if keys[2] == "chooses" else "would share the constraint"
         if missing := [index for index in agent.indices if index not in head.indices]:
             mended = ref(head.name, map(self.statement.spelt, (*missing, *head.indices)))
             remedy = f"Write {mended}" + ", or move it to 'shared'" * (keys[-2] == "subject_to")
             raise InputError(f"every member of {keys[1]} {trouble} {keys[-1]}", remedy, head.place)
-        return head
 
     def _trade(self, keys: _Keys, given: TradeKeys) -> None:
         head, price, owners = self.heads[keys], self.heads[*keys, "price"], []
@@ -241,4 +242,8 @@ def _refuse_tangles(statement: Statement, place: Place) -> None:
     for name in statement.constraints:
         if name not in bound:
             remedy = "Write it in terms of choices and 'define'; agents take what is 'given' as fixed"
-            raise InputError(f"no agent's choice appears in {name}", remedy, statement.places[name])
+            raise InputError(
+                f"no choice of {statement.constraints[name].agent or 'any agent'} appears in {name}",
+                remedy,
+                statement.places[name],
+            )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
@@ -121,6 +121,7 @@ class Statement:
     agents: dict[str, Agent] = field(default_factory=dict)
     constraints: dict[str, Constraint] = field(default_factory=dict)
     labelled: dict[tuple[str, int], Place] = field(default_factory=dict)
+    allowed: set[Hashable] = field(default_factory=set)  # the sizes that have passed a test of the limits
     order: tuple[str, ...] = ()  # the unknowns that come first in the vector
     edges: tuple[sympy.Expr, ...] = ()  # formulas below whose zero the model means nothing
 
@@ -160,7 +161,7 @@ class Statement:
         return [
             each
             for each in self.constraints.values()
-            if each.agent == agent or (each.agent is None and names(each.slack) & moved)
+            if each.agent in (agent, None) and names(each.slack) & moved
         ]
 
     def spelt(self, index: str) -> str:
