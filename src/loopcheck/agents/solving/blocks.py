@@ -187,7 +187,10 @@ def _recipe(
     def laid(axes: Mapping[int, int], *groups: list[int]) -> Callable[[Any], Any]:
         """Return what lays an array out with one axis for each group of its own."""
         order = [list(axes).index(axis) for group in groups for axis in group if axis in axes]
-        held, sizes = tuple(axes.values()), [math.prod(axes.get(axis, 1) for axis in group) for group in groups]
+        held, sizes = (
+            tuple(axes.values()),
+            [math.prod(axes.get(axis, 1) for axis in group) for group in groups],
+        )
         return lambda array: array.reshape(held).transpose(order).reshape(sizes)
 
     def scaled(number: float, array: Any) -> Any:

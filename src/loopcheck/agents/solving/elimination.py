@@ -86,7 +86,7 @@ def _take_out(blocks: Blocks, name: str, pattern: Pattern) -> tuple[_Step, Block
         for column, second, right in upper:
             layout, fill = times(rank, first, left, shape, second, right)
             old = rest.arrays.get((row, column, layout))
-            if old is not None and old.shape == fill.shape and min(left.size, right.size) > 1:
+            if old is not None and old.shape == fill.shape and min(left.size, right.size, fill.size) > 1:
                 rest.arrays[row, column, layout] = np.add(fill, old, out=fill)  # nothing else holds it
             else:
                 rest.add(row, column, layout, fill)
@@ -101,7 +101,12 @@ class _Products(dict[Any, Any]):
     ) -> Any:
         if left.size > 1 and right.size > 1:
             return product(rank, first, left, middle, second, right)
-        key = (rank, first, second, *((each.item(),) if each.size == 1 else id(each) for each in (left, right)))
+        key = (
+            rank,
+            first,
+            second,
+            *((each.item(),) if each.size == 1 else id(each) for each in (left, right)),
+        )
         if key not in self:
             self[key] = product(rank, first, left, middle, second, right), left, right  # these keep their ids
         return self[key][0]
@@ -169,8 +174,12 @@ def solver(blocks: Blocks, shift: Array) -> Solver:
             blocks.arrays[name, name, tuple(range(len(shapes[name])))] = diagonal
     steps, core = _eliminate(blocks)
     matrix = _matrix(core)
-    solve_core = (dense_solver if isinstance(matrix, np.ndarray) else sparse_solver)(matrix) if core.order else np.copy
-    inside = np.concatenate([np.zeros(0, int), *(np.arange(places[n].start, places[n].stop) for n in core.shapes)])
+    solve_core = (
+        (dense_solver if isinstance(matrix, np.ndarray) else sparse_solver)(matrix) if core.order else np.copy
+    )
+    inside = np.concatenate(
+        [np.zeros(0, int), *(np.arange(places[n].start, places[n].stop) for n in core.shapes)]
+    )
 
     def solve(right: Array) -> Array:
         whole = np.concatenate([right, extra])
