@@ -24,7 +24,6 @@ define:  # the paper's notation; it writes the averages U_1 and U_2 with a bar
   det: J_11*J_22 - J_12*J_21
   tr: J_11 + J_22
 names:
-  ends_at: the end from the assumed start
   basin_11: the share of starts that reach (1, 1)
   kind_00: the kind of (0, 0)
   kind_01: the kind of (0, 1)
@@ -35,6 +34,69 @@ names:
   simulation_3: simulation 3
   simulation_4: simulation 4
   simulation_5: simulation 5
+causes:
+  - id: agri-standing-subsidy
+    title: One cell of each payoff table leaves out the fixed subsidy $S_0$.
+    changes_conclusion: null
+    effect: >-
+      The equations follow the tables, so $S_0$ acts as a reward for optimising. With it in every cell the
+      thresholds move, and so does the answer to who settles first, in favour of conclusion 3.
+    demonstration: >-
+      In Tables 2 and 3, the recycler's payoff when neither optimises is $\pi_f - C_g$. Its other three
+      payoffs all contain $S_0$.
+    question: Is $S_0$ meant to be withheld when neither firm optimises?
+  - id: agri-lasting
+    title: The advice to reduce the subsidy later needs a condition.
+    changes_conclusion: null
+    effect: >-
+      It holds where each firm gains by joining the other without subsidy, as in the market that the paper
+      subsidises. In another of its markets, cooperation needs the same support for ever.
+    demonstration: >-
+      With the numbers of simulation 3, $\pi_r + \pi_{fj} + \theta\pi_f - C_r < 0$. So the recycler leaves
+      once the subsidy falls short of that gap, however large the market has grown.
+    question: Is the advice meant for markets that meet Proposition 4 without the subsidy?
+  - id: agri-second-simulation
+    title: Simulation 2 does not meet the proposition that it illustrates.
+    changes_conclusion: false
+    effect: >-
+      With the printed numbers both firms end up optimising, not the recycler alone. Proposition 2 itself is
+      true.
+    demonstration: >-
+      The proposition needs $\pi_e + \pi_{mj} + \gamma\pi_m - C_m + d < 0$. The printed numbers give $0.4 +
+      0.2 + 0.2 - 1 + 0.3 = 0.1$.
+    question: Which parameters, start and length of run produced Figure 9?
+  - id: agri-other-corners
+    title: Section 5.2 says more than the propositions imply.
+    changes_conclusion: false
+    effect: >-
+      Three diagrams' labels for the corners that are not stable, and the remark that cooperation is best for
+      both, need a swap or one more condition. Every stable corner is right.
+    demonstration: >-
+      Simulation 1 meets Proposition 4, under which (0, 0) is called unstable, and is rightly reported to end
+      at (0, 0). Under Propositions 2 and 3, one firm is content at (1, 1) if a partner helps, which makes it
+      a saddle.
+    question: >-
+      Does Figure 7 assume that each firm gains by optimising alone? Should (1, 1) be a saddle in Figures 5
+      and 6?
+  - id: agri-section-6-words
+    title: Section 6 puts its own results loosely into words.
+    changes_conclusion: false
+    effect: >-
+      Its inequalities are right. The two requirements drawn from them hold if read net of gains, and the list
+      of equilibria leaves out the mixed one.
+    demonstration: >-
+      In simulation 5, a subsidy of 0.25 brings every start inside the square to (1, 1), although each firm's
+      investment costs 1.
+    question: Are the costs that a subsidy must cover meant net of what the firm gains?
+  - id: agri-misprints
+    title: Brackets are missing from two Jacobians, and one pair of strategies is misnamed.
+    changes_conclusion: false
+    effect: >-
+      Everything that follows uses the right forms. The brackets may have been lost from the text we had.
+    demonstration: >-
+      The diagonals of (10) and (12) read $1 - 2x[\dots]$ for $(1 - 2x)[\dots]$. Simulation 2 describes (0, 1)
+      as neither firm optimising.
+    question: Does the typeset paper have the brackets?
 claims:
   - id: agri-equations-1-3
     where: Equations (1) to (3)
@@ -144,9 +206,10 @@ claims:
       table-2.yml: sha256:721eed939237
     evidence: proved
     basis: published
+    cause: agri-misprints
     why: >-
       The diagonal reads $1 - 2x[\dots]$ where the derivative is $(1 - 2x)[\dots]$. The brackets may have been
-      lost from the text that we read: the propositions use the right form.
+      lost from the text we had: the propositions use the right form.
   - id: agri-equation-11
     where: Equation (11)
     says: A subsidy $S_y$ adds to each firm's gain from optimising.
@@ -185,8 +248,10 @@ claims:
       table-3.yml: sha256:cec9b5c54a11
     evidence: proved
     basis: published
-    why: The diagonal lacks the same brackets as in (10). The determinant and trace that follow use the right 
-      form.
+    cause: agri-misprints
+    why: >-
+      The diagonal lacks the same brackets as in (10), and here too they may have been lost from the text we
+      had. The determinant and trace that follow use the right form.
   - id: agri-fixed-subsidy
     where: Assumption 7, Tables 1 to 3
     says: The recycler's standing subsidy $S_0$ is a fixed payment for treating waste that cannot be recycled.
@@ -198,6 +263,7 @@ claims:
       table-3.yml: sha256:cec9b5c54a11
     evidence: computed
     basis: published
+    cause: agri-standing-subsidy
     why: >-
       Both tables leave it out when neither firm optimises, so there it acts as a reward for optimising. The
       equations follow the tables, and so do we. With $S_0$ in every cell it would drop out of the dynamics.
@@ -210,8 +276,8 @@ claims:
     rests_on:
       table-2.yml: sha256:721eed939237
       equations.yml: sha256:b66c270940aa
-      stability.yml: sha256:5721402cd3b4
-    evidence: computed
+      stability.yml: sha256:85385675f15c
+    evidence: proved
     basis: published
     why: >-
       Solving the derived equations gives the same five points. $E_4$ is a state of the game only when it lies
@@ -296,13 +362,14 @@ claims:
     where: Section 5.2 (2), Figure 5
     says: Under Proposition 2, (0, 0) and (1, 0) are saddles and (1, 1) is the unstable corner.
     printed: (0, 0) saddle, (1, 0) saddle, (1, 1) unstable
-    computed: 'as printed: if also c + e < 0; with (1, 0) the unstable corner: if also c + e > 0'
+    computed: as printed, right in 1 of 2 patterns of sign; after the change, right in 1 of 1 patterns of sign
     verdict: reproduced-with-changes
     rests_on:
       table-2.yml: sha256:721eed939237
-      stability.yml: sha256:5721402cd3b4
-    evidence: computed
+      stability.yml: sha256:85385675f15c
+    evidence: proved
     basis: published
+    cause: agri-other-corners
     why: >-
       The printed labels need a recycler who gains less with a partner than alone, which is so in no
       simulation. Otherwise (1, 0) and (1, 1) change places. The stable corner is unaffected.
@@ -310,13 +377,14 @@ claims:
     where: Section 5.2 (3), Figure 6
     says: Under Proposition 3, (0, 0) and (0, 1) are saddles and (1, 1) is the unstable corner.
     printed: (0, 0) saddle, (0, 1) saddle, (1, 1) unstable
-    computed: 'as printed: never; with (0, 1) the unstable corner: if also c < 0'
+    computed: as printed, right in 0 of 2 patterns of sign; after the change, right in 1 of 1 patterns of sign
     verdict: reproduced-with-changes
     rests_on:
       table-2.yml: sha256:721eed939237
-      stability.yml: sha256:5721402cd3b4
-    evidence: computed
+      stability.yml: sha256:85385675f15c
+    evidence: proved
     basis: published
+    cause: agri-other-corners
     why: >-
       The printed labels need a reprocessor who gains less with a partner than alone, which positive
       $\pi_e$ and $\pi_{mj}$ rule out. In simulation 3, (0, 1) and (1, 1) change places. The stable corner is unaffected.
@@ -324,30 +392,31 @@ claims:
     where: Section 5.2 (4), Figure 7
     says: Under Proposition 4, (0, 1) and (1, 0) are saddles and (0, 0) is unstable.
     printed: (0, 0) unstable, (0, 1) saddle, (1, 0) saddle
-    computed: 'as printed: if also a > 0 and c > 0; simulation 1 meets Proposition 4 and is said to end at (0, 0)'
-    verdict: inconsistent
+    computed: as printed, right in 1 of 4 patterns of sign; after the change, right in 1 of 1 patterns of sign
+    verdict: reproduced-with-changes
     rests_on:
       table-2.yml: sha256:721eed939237
-      simulations.csv: sha256:e424b84129b7
-      stability.yml: sha256:5721402cd3b4
-      outcomes.csv: sha256:49bc3c314e19
-    evidence: computed
+      stability.yml: sha256:85385675f15c
+    evidence: proved
     basis: published
+    cause: agri-other-corners
     why: >-
-      The labels also need each firm to gain from optimising alone, as in simulation 4. The paper's first
-      simulation meets Proposition 4 and is reported to end at (0, 0).
+      The labels are right if each firm also gains from optimising alone, as in simulation 4. Proposition 4 is
+      not enough: simulation 1 meets it too, and there (0, 0) is stable. The stable corner (1, 1) is
+      unaffected.
   - id: agri-best-for-both
     where: Section 5.2, last paragraph
     says: Each firm earns most, and the two together earn most, when both optimise.
     printed: under Proposition 4, (1, 1) is best for both
-    computed: proved if also a > 0 and c > 0; a firm does better elsewhere in simulations 1, 2
+    computed: as printed, a firm does better elsewhere in simulations 1, 2; after the change, proved
     verdict: reproduced-with-changes
     rests_on:
       table-2.yml: sha256:721eed939237
       simulations.csv: sha256:e424b84129b7
-      stability.yml: sha256:5721402cd3b4
-    evidence: computed
+      stability.yml: sha256:85385675f15c
+    evidence: proved
     basis: published
+    cause: agri-other-corners
     why: >-
       This is so if each also gains from optimising alone. Proposition 4 is not enough: a firm may join only
       to avoid the loss from refusing, and would have been better off had neither begun.
@@ -355,14 +424,15 @@ claims:
     where: Section 6
     says: With the subsidy, the equilibria are the four corners.
     printed: (0, 0), (0, 1), (1, 0), (1, 1)
-    computed: (0, 0), (0, 1), (1, 0), (1, 1) and E4, which is (1/3, 2/3) at S_y = 0.1
+    computed: as printed, 4 of the 5 equilibria are listed, and (1/3, 2/3) at S_y = 0.1 is not; after the change, 5 of the 5 equilibria are listed
     verdict: reproduced-with-changes
     rests_on:
       table-3.yml: sha256:cec9b5c54a11
       simulations.csv: sha256:e424b84129b7
-      stability.yml: sha256:5721402cd3b4
-    evidence: computed
+      stability.yml: sha256:85385675f15c
+    evidence: proved
     basis: published
+    cause: agri-section-6-words
     why: >-
       That is so at the subsidy of simulation 5. In general $E_4$ must be added to the list: a small subsidy
       moves it and does not remove it.
@@ -387,18 +457,62 @@ claims:
     why: The determinant, the trace and the two conditions all follow from Table 3.
   - id: agri-cover-costs
     where: Section 6
-    says: The firms can evolve to joint optimisation only if the subsidy covers the investment costs of both.
-    printed: S_y must be at least 1
-    computed: any S_y above 0.2 leads to (1, 1) from every start inside the square
-    verdict: not-reproduced
+    says: >-
+      For both firms to evolve to optimising, the subsidies "should cover the investment costs of both
+      parties".
+    holds: {model: simulation_5, over: {S_y: [0.25, 0.5, 1]}, if: basin_11 > 0.999, that: [S_y >= C_m, S_y >= C_r]}
+    repair:
+      formula:
+        model: table_3
+        at: {x: 1, y: 1}
+        printed:
+          J_11: C_m - (gamma*pi_m + d + pi_e + pi_mj) - S_y
+          J_22: C_r - (theta*pi_f + pi_r + pi_fj) - S_y
+      change: each cost is read net of what the firm gains by joining the other
+    printed: S_y >= C_m, if the share of starts that reach (1, 1) > 0.999 (one of 2 statements)
+    computed: as printed, false at 2 of 3 points; 0.25 against 1 at S_y = 0.25 (0 of 2 hold); after the change, the same formula (2 of 2 hold)
+    verdict: reproduced-with-changes
     rests_on:
       table-3.yml: sha256:cec9b5c54a11
       simulations.csv: sha256:e424b84129b7
-    evidence: computed
+    evidence: proved
     basis: published
+    cause: agri-section-6-words
     why: >-
-      We read the investment costs as $C_m$ and $C_r$. Covering them is enough, but not needed: a subsidy has
-      only to close the gap between those costs and what the firms gain anyway.
+      Covering $C_m$ and $C_r$ in full is enough, but not needed. The sentence follows two inequalities that
+      subtract each firm's gains. Read that way it is exact: (1, 1) is stable when the subsidy exceeds both
+      net costs.
+  - id: agri-exceed-benefits
+    where: Section 6
+    says: >-
+      The subsidies also "must be higher than the benefits gained by one side" from optimising while the other
+      does not.
+    holds:
+      model: simulation_5
+      over: {S_y: [0.25, 0.5, 1]}
+      if: basin_11 > 0.999
+      that: [S_y > gamma*pi_m + d, S_y > theta*pi_f]
+    repair:
+      formula:
+        model: table_3
+        at: {x: 1, y: 1}
+        printed:
+          J_11: (pi_m - pi_mj) - ((1 + gamma)*pi_m - C_m + d + pi_e) - S_y
+          J_22: (pi_f - pi_fj) - ((1 + theta)*pi_f - C_r + pi_r) - S_y
+      change: the benefit is read as what a firm gains by refusing while the other optimises
+    cause: agri-section-6-words
+    printed: S_y > gamma*pi_m + d, if the share of starts that reach (1, 1) > 0.999 (one of 2 statements)
+    computed: as printed, false at 2 of 3 points; 0.25 against 0.5 at S_y = 0.25 (0 of 2 hold); after the change, the same formula (2 of 2 hold)
+    verdict: reproduced-with-changes
+    evidence: proved
+    basis: published
+    rests_on:
+      table-3.yml: sha256:cec9b5c54a11
+      simulations.csv: sha256:e424b84129b7
+    why: >-
+      A subsidy need not exceed what a firm earns by optimising alone, since larger earnings make it less
+      necessary. It must exceed what a firm gains by standing aside, and that is what the inequalities before
+      this sentence say.
   - id: agri-biogas
     where: Section 6
     says: Three biogas plants in Taiwan cover their costs at the supported price, and not at the ordinary one.
@@ -429,20 +543,20 @@ claims:
     why: Every simulation meets every range.
   - id: agri-simulation-1
     where: Simulation 1, Figure 8
-    says: With low growth for both firms and no subsidy, neither ends up optimising.
+    says: With low growth for both firms and no subsidy, the market can come to rest with neither optimising.
     model: simulation_1
-    value: {printed: {ends_at: "(0, 0)", kind_00: stable}}
-    printed: the end from the assumed start = (0, 0) (one of 2 statements)
-    computed: the end from the assumed start = (0, 0) (2 of 2 hold)
+    value: {printed: {kind_00: stable}}
+    printed: the kind of (0, 0) = stable
+    computed: the kind of (0, 0) = stable
     verdict: reproduced
     rests_on:
       table-2.yml: sha256:721eed939237
       simulations.csv: sha256:e424b84129b7
     evidence: computed
-    basis: assumed
+    basis: published
     why: >-
-      It does so from our assumed start and from most others. Joint optimisation is stable with these numbers
-      too, which the paper does not mention.
+      That corner is stable, and most starts lead to it. We test only this, since the start is not in the text
+      we had. Joint optimisation is stable with these numbers too.
   - id: agri-simulation-2-condition
     where: Simulation 2
     says: The parameters meet the condition of Proposition 2.
@@ -456,20 +570,22 @@ claims:
       simulations.csv: sha256:e424b84129b7
     evidence: computed
     basis: published
+    cause: agri-second-simulation
     why: The reprocessor gains a little by joining the recycler, where the proposition needs it to lose.
   - id: agri-simulation-2
     where: Simulation 2, Figure 9
     says: With higher growth for the recycler, only the recycler ends up optimising.
     model: simulation_2
-    value: {printed: {ends_at: "(0, 1)", kind_01: stable}}
-    printed: the end from the assumed start = (0, 1) (one of 2 statements)
-    computed: the end from the assumed start = (1, 1) (0 of 2 hold)
+    value: {printed: {kind_01: stable}}
+    printed: the kind of (0, 1) = stable
+    computed: the kind of (0, 1) = saddle
     verdict: not-reproduced
     rests_on:
       table-2.yml: sha256:721eed939237
       simulations.csv: sha256:e424b84129b7
     evidence: computed
-    basis: assumed
+    basis: published
+    cause: agri-second-simulation
     why: >-
       The printed end is a saddle, so no start inside the square ends there. The reprocessors' share dips
       first and recovers slowly, and a short run from a low start can look as if it had settled.
@@ -477,74 +593,65 @@ claims:
     where: Simulation 2
     says: The end point (0, 1) means that neither firm optimises.
     printed: (0, 1) is refuse, refuse
-    computed: (0, 1) is refuse, optimise
-    verdict: inconsistent
+    computed: as printed, (0, 1) is refuse, optimise; after the change, the words agree
+    verdict: reproduced-with-changes
     rests_on:
       outcomes.csv: sha256:49bc3c314e19
+      stability.yml: sha256:85385675f15c
     evidence: computed
     basis: published
-    why: At (0, 1) the recycler optimises, as section 5.2 says. The words are those of simulation 1.
+    cause: agri-misprints
+    why: At (0, 1) the recycler optimises, as section 5.2 says. The printed words are those of simulation 1.
   - id: agri-simulation-3
     where: Simulation 3, Figure 10
     says: The parameters meet Proposition 3, and only the reprocessor ends up optimising.
     model: simulation_3
     all:
-      - value: {printed: {ends_at: "(1, 0)", kind_10: stable}}
+      - value: {printed: {kind_10: stable}}
       - holds: {that: [gamma*pi_m - C_m + d > 0, pi_r + pi_fj + theta*pi_f - C_r < 0]}
-    printed: the end from the assumed start = (1, 0) (one of 4 statements)
-    computed: the end from the assumed start = (1, 0) (4 of 4 hold)
+    printed: the kind of (1, 0) = stable (one of 3 statements)
+    computed: the kind of (1, 0) = stable (3 of 3 hold)
     verdict: reproduced
     rests_on:
       table-2.yml: sha256:721eed939237
       simulations.csv: sha256:e424b84129b7
     evidence: computed
-    basis: assumed
-    why: The condition holds and that corner is the only stable one, so the unpublished start does not matter.
+    basis: published
+    why: >-
+      The condition holds and that corner is the only stable one. So the start, which is not in the text we
+      had, does not matter.
   - id: agri-simulation-4
     where: Simulation 4, Figure 11
     says: The parameters meet Proposition 4, and both firms end up optimising.
     model: simulation_4
     all:
-      - value: {printed: {ends_at: "(1, 1)", kind_11: stable}}
+      - value: {printed: {kind_11: stable}}
       - holds: {that: [pi_e + pi_mj + gamma*pi_m - C_m + d > 0, pi_r + pi_fj + theta*pi_f - C_r > 0]}
-    printed: the end from the assumed start = (1, 1) (one of 4 statements)
-    computed: the end from the assumed start = (1, 1) (4 of 4 hold)
+    printed: the kind of (1, 1) = stable (one of 3 statements)
+    computed: the kind of (1, 1) = stable (3 of 3 hold)
     verdict: reproduced
     rests_on:
       table-2.yml: sha256:721eed939237
       simulations.csv: sha256:e424b84129b7
     evidence: computed
-    basis: assumed
-    why: The condition holds and that corner is the only stable one, so the unpublished start does not matter.
+    basis: published
+    why: >-
+      The condition holds and that corner is the only stable one. So the start, which is not in the text we
+      had, does not matter.
   - id: agri-simulation-5
     where: Simulation 5, Figure 12
     says: With a subsidy added to simulation 1, both firms end up optimising.
     model: simulation_5
-    value: {printed: {ends_at: "(1, 1)", kind_11: stable}}
-    printed: the end from the assumed start = (1, 1) (one of 2 statements)
-    computed: the end from the assumed start = (1, 1) (2 of 2 hold)
+    value: {printed: {kind_11: stable}}
+    printed: the kind of (1, 1) = stable
+    computed: the kind of (1, 1) = stable
     verdict: reproduced
     rests_on:
       table-3.yml: sha256:cec9b5c54a11
       simulations.csv: sha256:e424b84129b7
     evidence: computed
-    basis: assumed
-    why: That corner is the only stable one, so the unpublished start does not matter.
-  - id: agri-leader-4
-    where: Section 7, Figure 11
-    says: In simulation 4 the reprocessor takes to optimising more readily than the recycler.
-    printed: the reprocessor leads
-    computed: 'final rates: reprocessor 1.1, recycler 0.55; first from the assumed start: reprocessor'
-    verdict: reproduced
-    rests_on:
-      table-2.yml: sha256:721eed939237
-      simulations.csv: sha256:e424b84129b7
-      outcomes.csv: sha256:49bc3c314e19
-    evidence: computed
-    basis: assumed
-    why: >-
-      It closes the last of its gap faster, so it is ahead in the end from any start. This simulation has no
-      subsidy, so the lead says nothing about one.
+    basis: published
+    why: That corner is the only stable one. So the start, which is not in the text we had, does not matter.
   - id: agri-conclusion-1
     where: Conclusion 1
     says: The firms optimise only once their growth rates $\gamma$ and $\theta$ pass a threshold.
@@ -577,32 +684,37 @@ claims:
     why: The share of starts that end in joint optimisation grows with the subsidy until it takes in all of 
       them.
   - id: agri-conclusion-3
-    where: Conclusion 3, Figure 12
+    where: Conclusion 3, section 7, Figures 11 and 12
     says: Under a given subsidy the reprocessor settles sooner than the recycler, so the subsidy does more for
       it.
     printed: the reprocessor settles first
-    computed: 'it does from 45% of starts; final rates 1.1 and 1.1; first from the assumed start: recycler'
+    computed: in simulation 5 it does from 45% of starts, with final rates 1.1 and 1.1; in simulation 4 the final rates are 1.1 and 0.55
     verdict: not-checkable
     rests_on:
       table-3.yml: sha256:cec9b5c54a11
       simulations.csv: sha256:e424b84129b7
+      table-2.yml: sha256:721eed939237
       outcomes.csv: sha256:49bc3c314e19
     evidence: computed
     basis: assumed
     why: >-
-      The two approach the end at the same rate, so who is first depends on the start, which is not published.
-      From equal shares it is the recycler.
+      Under the subsidy the two approach the end at the same rate, so who is first depends on the start. That
+      is not in the text we had, though Figure 12 may show it. In simulation 4, which section 7 also cites,
+      the reprocessor does finish faster, but no $S_y$ is paid there.
   - id: agri-withdrawal
     where: Abstract, section 8
     says: Once the market has grown, the government can reduce the subsidy and keep the result.
-    printed: the subsidy can be reduced later
-    computed: from the assumed start, S_y = 1 can stop after t = 1.265
-    verdict: reproduced
+    printed: a grown market needs less subsidy
+    computed: as printed, it takes 0.2 to start and 0 to keep in simulation 1 and 0.05 to start and 0.05 to keep in simulation 3; after the change, it takes 0.2 to start and 0 to keep in simulation 1
+    verdict: reproduced-with-changes
     rests_on:
       table-3.yml: sha256:cec9b5c54a11
       simulations.csv: sha256:e424b84129b7
+      stability.yml: sha256:85385675f15c
     evidence: computed
-    basis: assumed
+    basis: published
+    cause: agri-lasting
     why: >-
-      None of the paper's simulations reduces the subsidy, but the advice follows from its model: joint
-      optimisation is stable without subsidy in simulation 1, so the firms need only be carried into its basin.
+      The paper says to reduce the subsidy, not to end it, so we ask only that keeping cooperation take less
+      than starting it from anywhere. That is so in simulation 1, the market that the paper subsidises, where
+      the subsidy can even stop. In simulation 3 the two amounts are equal.

@@ -1,18 +1,52 @@
 format: 1
+causes:
+  - id: pesticide-later-flows
+    title: The flows of Table 2 after collection fit no feasible plan.
+    changes_conclusion: true
+    effect: >-
+      More waste is sold or buried than exists, so the table does not show that the scheme is feasible. The
+      collection flows are exact, and the chosen sites may still be the best.
+    demonstration: >-
+      Add the last two rows of Table 2: $5864.74 + 3623.11 = 9487.85$. All the waste in Table 1 comes to
+      $6416.10$.
+    question: >-
+      What do the letters and amounts in the last five rows stand for, and is the solver's full list of flows
+      available?
+  - id: pesticide-totals-only
+    title: Equation 16 limits only totals over the network.
+    changes_conclusion: null
+    effect: >-
+      Solved as printed, it sends waste to centres that are not built. Written for each site it works, and the
+      collection flows suggest that this is the version that was solved.
+    demonstration: >-
+      No constraint contains $Y_d$. So the cheapest plan never builds a redistribution centre, yet the paper's
+      plan has one.
+    question: Did the Lingo model have a balance and a capacity for each site?
+  - id: pesticide-weights-total
+    title: The factors' weights do not sum to 1.
+    changes_conclusion: null
+    effect: >-
+      The method makes them do so. The ranking of factors may be affected. The choice of sites is not, since
+      no weight enters that model.
+    demonstration: The twelve entries of $R$ in equation 4 add up to $0.744$.
+    question: >-
+      Did the network have further nodes that took the rest, and which weight belongs to which factor?
+  - id: pesticide-warm-up
+    title: Each of the three introductory models needs a small repair.
+    changes_conclusion: false
+    effect: None of them is used for the result.
+    demonstration: >-
+      Equation 6 has $x_0, y_0$ for $x_i, y_i$. In equation 8, $v_c$ is the derivative of $u\sqrt{s}$, not of
+      $s\sqrt{u}$. Equation 9 has no constraints, so shutting every depot costs nothing.
+    question: Do equations 6 and 8 read the same in the typeset paper?
+  - id: pesticide-inverse-density
+    title: Table 1 gives the inverse of the population density.
+    changes_conclusion: false
+    effect: No equation that the text defines uses the column.
+    demonstration: For area A, $1000 \times 16.25 / 37414 = 0.434329395$, which is the printed value.
+    question: >-
+      Is the column meant as km² for each thousand people, and does it enter the nuisance of equation 13?
 claims:
-  - id: pesticide-register
-    where: Section 2.2
-    says: Records of stock, purchases and returns show which farmers return less than 90% of their packages.
-    printed: a farmer must return at least 90%
-    computed: 'synthetic sample: 5 of 24 fall short, and the register names 5'
-    verdict: reproduced
-    rests_on:
-      register.yml: sha256:c7ee938118f7
-      table-1.csv: sha256:66f36aa52cf1
-    evidence: computed
-    basis: illustration
-    why: The scheme works as described. This tests its bookkeeping on made-up records, and says nothing of how
-      farmers behave.
   - id: pesticide-density
     where: Table 1
     says: The fourth column is each area's population density.
@@ -27,6 +61,7 @@ claims:
       table-1.csv: sha256:66f36aa52cf1
     evidence: computed
     basis: published
+    cause: pesticide-inverse-density
     why: Every printed digit follows once the column is read as km² for each thousand people, the inverse of a
       density.
   - id: pesticide-collection
@@ -75,8 +110,9 @@ claims:
       table-2.csv: sha256:2645b3990ad9
     evidence: computed
     basis: published
-    why: The listed flows fall short. The paper lists only some flows, and those it leaves out could make up 
-      the difference.
+    why: >-
+      The listed flows fall short. But the paper says that it lists only some, and those that are not in the
+      text we had could make up the difference.
   - id: pesticide-output-total
     where: Table 2 and the abstract
     says: The flows of Table 2 belong to a feasible plan.
@@ -88,6 +124,7 @@ claims:
       table-2.csv: sha256:2645b3990ad9
     evidence: computed
     basis: published
+    cause: pesticide-later-flows
     why: More is sold or buried than was ever collected, which equation 16 forbids. Unlisted flows could only 
       widen the gap.
   - id: pesticide-senders
@@ -102,6 +139,7 @@ claims:
       sites.yml: sha256:06dd49df1346
     evidence: computed
     basis: published
+    cause: pesticide-later-flows
     why: Read as senders, most letters name places with no centre of the tier before. Read as origins, each 
       names an area that produces less than the flow.
   - id: pesticide-factor-count
@@ -115,32 +153,22 @@ claims:
     evidence: computed
     basis: published
     why: The counts agree, so no listed factor lacks a weight.
-  - id: pesticide-eigenvalue
-    where: Equation 1
-    says: Averaging the ratios of $Aw$ to $w$ gives a judgment matrix's largest eigenvalue.
-    printed: λmax is the mean of (Aw)ᵢ / wᵢ
-    computed: it equals the largest eigenvalue in 27 of 27 assumed matrices
-    verdict: reproduced
-    rests_on:
-      factors.yml: sha256:6727b876353c
-    evidence: computed
-    basis: illustration
-    why: This is exact whenever $w$ is the leading eigenvector.
   - id: pesticide-weighted-columns
     where: Equation 2
     says: Multiplying each block by its cluster's weight gives columns that sum to 1.
     printed: each column of the product sums to 1
-    computed: 'assumed network: 0 of 12 do (least 0.375); 12 once rescaled'
-    verdict: reproduced-with-changes
+    computed: "12 of 12 do if all factors are linked, and 0 with our assumed links"
+    verdict: not-checkable
     rests_on:
       factors.yml: sha256:6727b876353c
     evidence: computed
     basis: illustration
-    why: That needs each factor to have a driver in every cluster that its own cluster depends on. Otherwise 
-      the column must be rescaled afterwards, a standard step that the equation leaves out.
+    why: >-
+      It holds if each factor has a driver in every cluster that its own cluster depends on, and otherwise the
+      column needs rescaling. The links are not in the text we had, though Figure 4 may show them.
   - id: pesticide-limit
     where: Equation 3
-    says: High powers of the weighted supermatrix settle to equal columns, which are the weights.
+    says: High powers of a weighted supermatrix settle to equal columns, which are the weights.
     printed: a high power has equal columns, which are the weights
     computed: 'assumed network: 12 of 12 columns of the 256th power equal the limit priorities'
     verdict: reproduced
@@ -148,8 +176,9 @@ claims:
       factors.yml: sha256:6727b876353c
     evidence: computed
     basis: illustration
-    why: This holds for a well-connected network such as ours. A pure cycle or a hierarchy would need another 
-      kind of limit.
+    why: >-
+      This is the standard method, and it works on a well-connected network such as our assumed one. A pure
+      cycle or a hierarchy would need another kind of limit.
   - id: pesticide-weights-sum
     where: Equation 4
     says: $R$ is a column of the limit supermatrix.
@@ -160,8 +189,10 @@ claims:
       factors.yml: sha256:6727b876353c
     evidence: computed
     basis: published
-    why: Such a column sums to 1, whatever the judgments. Either some entries are misprinted, or the network 
-      had further nodes that took the rest.
+    cause: pesticide-weights-total
+    why: >-
+      Such a column sums to 1, whatever the judgments. The network may have had further nodes that took the
+      rest, or some entries may be misprinted.
   - id: pesticide-large-factors
     where: Figure 5 and section 5
     says: Type, quantity, location, operation cost, volume, construction cost, externality and distance have 
@@ -173,8 +204,10 @@ claims:
       factors.yml: sha256:6727b876353c
     evidence: computed
     basis: published
-    why: The text does not give the order of $R$; Figure 5, which we could not see, may. In the order of the 
-      text, the four smallest weights all belong to factors called large, and the largest does not.
+    why: >-
+      The order of $R$ is not in the text we had, though Figure 5 may show it. If it is the order in which the
+      factors are listed, the four smallest weights belong to factors called large. Another order would avoid
+      that.
   - id: pesticide-weights
     where: Equation 4
     says: The pairwise judgments lead to the twelve weights in $R$.
@@ -185,32 +218,36 @@ claims:
       factors.yml: sha256:6727b876353c
     evidence: computed
     basis: illustration
-    why: No judgment is published. Ours are assumed, so the difference shows nothing about the paper's.
+    why: >-
+      The judgments are not in the text we had. Ours are assumed, so the difference shows nothing about the
+      paper's.
   - id: pesticide-gravity
     where: Equations 5 to 7
     says: Equations 6 and 7 give the point with the least transport cost.
     printed: d_i = sqrt((X - x_0)^2 + (Y - y_0)^2)
-    computed: 'assumed map: 0.28 km from the optimum as printed, 0.00 km with x_i and y_i'
+    computed: as printed, 0.28 km from the optimum; after the change, 0.00 km from the optimum
     verdict: reproduced-with-changes
     rests_on:
-      equations.yml: sha256:18977c181d59
+      equations.yml: sha256:646e14a28c96
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
     evidence: computed
     basis: illustration
+    cause: pesticide-warm-up
     why: The printed distance has $x_0, y_0$ and no $i$, so it cancels and leaves a plain weighted mean. With 
       $x_i, y_i$ in their place, the equations hold at the true optimum.
   - id: pesticide-marginal-cost
     where: Equation 8
     says: $v_c$ is the marginal cost of the storage cost $Z_c$.
     printed: Z = s sqrt(u), v = u/(2 sqrt(s))
-    computed: dZ/ds = sqrt(u); for Z = sqrt(s) u it is u/(2 sqrt(s))
+    computed: as printed, the slope is sqrt(u); after the change, the slope is u/(2 sqrt(s))
     verdict: reproduced-with-changes
     rests_on:
-      equations.yml: sha256:18977c181d59
-    evidence: computed
+      equations.yml: sha256:646e14a28c96
+    evidence: proved
     basis: published
+    cause: pesticide-warm-up
     why: It is the derivative of $u\sqrt{s}$. Swapping the two letters in $Z_c$ mends it, and gives the 
       economies of scale that the method is about.
   - id: pesticide-heuristic
@@ -230,7 +267,7 @@ claims:
     where: Equation 9
     says: Minimising equation 9 chooses the best depots.
     printed: transport cost × Y_j, summed over depots, with no constraints
-    computed: 'assumed map, one depot: 0 as printed; 42503 through open depots only'
+    computed: as printed, the least cost with one depot is 0; after the change, the least cost with one depot is 42503
     verdict: reproduced-with-changes
     rests_on:
       table-1.csv: sha256:66f36aa52cf1
@@ -238,63 +275,56 @@ claims:
       sites.yml: sha256:06dd49df1346
     evidence: computed
     basis: illustration
+    cause: pesticide-warm-up
     why: No constraint is printed, and a closed depot's flows cost nothing. Once all waste must pass through 
       open depots, the product with $Y_j$ changes nothing and a linear model gives the same optimum.
   - id: pesticide-objective
     where: Equations 10 to 15
-    says: With the nuisance turned into a constraint, equation 15 is the economic cost of equations 10 to 12.
-    printed: 11 sums in equation 15, 11 in equations 10 to 12
-    computed: equation 15 adds P_c Q^ei X_bc Y_c and drops f_a m_a
-    verdict: reproduced-with-changes
+    says: >-
+      Equation 15 joins the economic cost of equations 10 to 12 and the negative utility cost of equation 13.
+    printed: "11 sums in equation 15"
+    computed: equations 10 to 13 exceed it by f_a m_a
+    verdict: reproduced
     rests_on:
-      equations.yml: sha256:18977c181d59
-    evidence: computed
+      equations.yml: sha256:646e14a28c96
+    evidence: proved
     basis: published
-    why: Equation 15 still contains the nuisance, which must go if it is to be a cost. It also drops the cost 
-      of collection, a constant that changes no plan.
+    why: >-
+      It is their sum, less the cost of collection $f_a m_a$. That is a constant, so leaving it out changes no
+      plan.
   - id: pesticide-linear
     where: Section 2.3.3 and equations 13 to 15
     says: The model is a linear mixed integer programme.
-    printed: linear in the flows X and the choices Y
-    computed: degree 2; in our plan the nuisance is 30432 with Y_c and 30432 without
+    printed: linear in the flows and the switches
+    computed: as printed, degree 2; after the change, degree 1, and our plan's nuisance is 30432 with Y_c and 30432 without
     verdict: reproduced-with-changes
     rests_on:
-      equations.yml: sha256:18977c181d59
+      equations.yml: sha256:646e14a28c96
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
     evidence: computed
     basis: illustration
+    cause: pesticide-totals-only
     why: The nuisance multiplies a flow by an open-or-shut variable. If a shut site can receive nothing, the 
       product equals the flow and the model is linear.
   - id: pesticide-constraints
     where: Equation 16
     says: The constraints describe a network in which waste passes through the centres that are built.
     printed: balance and capacity for the network as a whole
-    computed: 'assumed district: unbuilt sites get 85% of recycling, 100% of processing, 100% of redistribution'
-    verdict: not-reproduced
+    computed: as printed, unbuilt sites get 85% of recycling, 100% of processing, 100% of redistribution; after the change, the audit finds 0 faults
+    verdict: reproduced-with-changes
     rests_on:
       table-1.csv: sha256:66f36aa52cf1
       table-2.csv: sha256:2645b3990ad9
       sites.yml: sha256:06dd49df1346
     evidence: computed
     basis: illustration
-    why: They limit only totals over the network, so one site's capacity can be used at another. Whatever the 
-      inputs, no constraint mentions $Y_d$, so a redistribution centre that costs anything is never built.
-  - id: pesticide-no-optimum
-    where: Section 3.2
-    says: A model like this cannot be solved to a true optimum, only to a fairly good plan.
-    printed: only a relatively optimal plan can be had
-    computed: 'assumed district: a plan that costs 77909, and a proof that none is below 77909'
-    verdict: not-reproduced
-    rests_on:
-      table-1.csv: sha256:66f36aa52cf1
-      table-2.csv: sha256:2645b3990ad9
-      sites.yml: sha256:06dd49df1346
-    evidence: computed
-    basis: illustration
-    why: Large cases can be too hard. But with twelve areas, branch and bound finishes, and its bound proves that no 
-      plan is cheaper.
+    cause: pesticide-totals-only
+    why: >-
+      They limit only totals over the network, so one site's capacity can be used at another, and none
+      mentions $Y_d$. With a balance and a capacity for each site, the plan in our assumed district passes the
+      audit.
   - id: pesticide-recycling-sites
     where: Section 3.2 and Figure 9
     says: The best recycling centres are at G, E, D, L and F.
@@ -307,8 +337,9 @@ claims:
       sites.yml: sha256:06dd49df1346
     evidence: computed
     basis: illustration
-    why: The distances, candidate sites, costs and capacities are not published. Our sites come from assumed 
-      ones.
+    why: >-
+      The distances, candidate sites, costs and capacities are not in the text we had, though Figure 9 may
+      show the map. Our sites come from assumed ones.
   - id: pesticide-processing-sites
     where: Section 3.2 and Figure 9
     says: The best processing centres are at C, K and F.
@@ -321,8 +352,9 @@ claims:
       sites.yml: sha256:06dd49df1346
     evidence: computed
     basis: illustration
-    why: Besides distances, costs and capacities, this needs the nuisance terms and their cap. None is 
-      published.
+    why: >-
+      Besides distances, costs and capacities, this needs the nuisance terms and their cap. They are not in
+      the text we had.
   - id: pesticide-redistribution-site
     where: Section 3.2 and Figure 9
     says: The best redistribution centre is at I.
@@ -335,4 +367,38 @@ claims:
       sites.yml: sha256:06dd49df1346
     evidence: computed
     basis: illustration
-    why: It depends on where the processing centres are, and on distances and costs that are not published.
+    why: >-
+      It depends on where the processing centres are, and on distances and costs that are not in the text we
+      had.
+  - id: pesticide-trial
+    where: Section 3.1 and Figure 7
+    says: A local trial of the recovery network went very well.
+    printed: "\"achieved remarkable results\""
+    computed: "nothing: a test needs return rates before and during the trial"
+    verdict: not-checkable
+    evidence: computed
+    basis: published
+    rests_on: {}
+    why: The paper reports the trial. Its return rates are not in the text we had.
+  - id: pesticide-market
+    where: Section 3.2
+    says: Market research found buyers for the redistributed products.
+    printed: "\"were welcomed by the market\""
+    computed: "nothing: a test needs the prices, sales or answers from the market research"
+    verdict: not-checkable
+    evidence: computed
+    basis: published
+    rests_on: {}
+    why: The paper reports the research. Its figures are not in the text we had.
+  - id: pesticide-benefits
+    where: Section 4
+    says: The scheme brings ecological and social benefits.
+    printed: four ecological and three social benefits
+    computed: "nothing: a test needs a measure of each, with and without the scheme"
+    verdict: not-checkable
+    evidence: computed
+    basis: published
+    rests_on: {}
+    why: >-
+      The paper argues for these from the harm that discarded packaging does. Measurements of them are not in
+      the text we had, and the model does not compute them.

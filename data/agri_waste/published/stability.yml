@@ -13,6 +13,7 @@ propositions:
     negative: [pi_e + pi_mj + gamma*pi_m - C_m + d]
     positive: [theta*pi_f + S_0 - C_r]
     stable: [0, 1]
+    strategies: [refuse, optimise]  # section 5.2 (2): the reprocessor's, then the recycler's
     saddles: [[0, 0], [1, 0]]
     unstable: [[1, 1]]
   3:

@@ -1,4 +1,4 @@
-# The rule that draws a synthetic register. The paper publishes no records.
+# The rule that draws a synthetic register. The text we had gives no records.
 format: 1
 farmers_per_area: 2   # few enough to read every row
 dealers: 3

@@ -40,7 +40,7 @@ class Policy:
     def polygon(self, subsidy: float) -> float | None:
         """Return the usual stand-in for the basin: the area cut off by straight lines through the saddle."""
         saddle = self.saddle(subsidy)
-        return None if saddle is None else 1 - sum(saddle) / 2
+        return None if saddle is None or not self.basin(subsidy) else 1 - sum(saddle) / 2
 
     @cached_property
     def sure(self) -> float:
@@ -48,6 +48,12 @@ class Policy:
         ranges = games.stable_ranges(self.game, "S_y")
         edges = np.where(ranges["corner"] == str(BOTH), ranges["above"], ranges["below"])
         return max(0.0, float(edges.max()))
+
+    @property
+    def upkeep(self) -> float:
+        """The subsidy above which the aim is stable, once reached."""
+        ranges = games.stable_ranges(self.game, "S_y")
+        return max(0.0, float(ranges["above"][ranges["corner"] == str(BOTH)].min()))
 
     @cached_property
     def least(self) -> float | None:

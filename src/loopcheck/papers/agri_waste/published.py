@@ -20,6 +20,7 @@ class Statement(Schema):
     negative: tuple[str, ...] = ()
     positive: tuple[str, ...] = ()
     stable: Corner
+    strategies: tuple[str, ...] = ()
     saddles: tuple[Corner, ...] = ()
     unstable: tuple[Corner, ...] = ()
 

@@ -80,11 +80,3 @@ class Signs:
     def where(self, kinds: dict[Corner, str]) -> pd.DataFrame:
         """Return the cases in which these corners are of these kinds."""
         return self.cases[(self.cases[list(map(str, kinds))] == list(kinds.values())).all(axis=1)]
-
-    def also_needed(self, stable: Corner, labels: dict[Corner, str]) -> list[str] | None:
-        """List the signs that `labels` need beyond the corner's being stable; None if they never hold."""
-        given, wanted = self.where({stable: "stable"}), self.where({stable: "stable", **labels})
-        if wanted.empty:
-            return None
-        pinned = [gain for gain in GAINS if wanted[gain].nunique() < given[gain].nunique()]
-        return [f"{gain} {'>' if wanted[gain].iloc[0] == '+' else '<'} 0" for gain in pinned]

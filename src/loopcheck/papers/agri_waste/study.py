@@ -79,12 +79,12 @@ class Study:
             remedy = """Write them as in '{"gamma": 0.2}'"""
             raise InputError("the changes must be names with values", remedy, Place(key="changes"))
         changes = override(dict.fromkeys(self.tables[3].parameters), self.changes)
-        unpublished = {"C_g": self.assumed("game.yml")["parameters"]["C_g"], "until": self.horizon}
+        assumed = {"C_g": self.assumed("game.yml")["parameters"]["C_g"], "until": self.horizon}
         found = {}
         for number, printed in self.published.values.items():
             table = self.tables[3 if "S_y" in printed else 2]
             own = {name: changes[name] for name in table.parameters if changes[name] is not None}
-            found[number] = table.with_parameters(printed | unpublished | own).with_start(self.start)
+            found[number] = table.with_parameters(printed | assumed | own).with_start(self.start)
         return found
 
     def game(self, simulation: int) -> games.Game:

@@ -47,6 +47,7 @@ class _Equations(Schema):
     storage_cost: str
     marginal_cost: str
     economic_cost: str
+    nuisance: str
     objective: str
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -42,6 +42,15 @@ class Ranking:
         """The column sums of equation 2's product, before any rescaling."""
         home = list(self.factors.cluster_of.values())
         return (self.result.unweighted * self.result.cluster_weights.loc[home, home].to_numpy()).sum()
+
+    @property
+    def fully_linked(self) -> Ranking:
+        """The same ranking with every factor driving every other, slightly where we assumed no link."""
+        drivers = {
+            factor: {name: grades.get(name, 1) for name in self.factors.cluster_of if name != factor}
+            for factor, grades in self.influences.drivers.items()
+        }
+        return replace(self, influences=self.influences.model_copy(update={"drivers": drivers}))
 
     def panels(self, count: int, steps: int, seed: int) -> pd.DataFrame:
         """Return one row of weights for each of `count` simulated panels of either kind.

@@ -1,11 +1,15 @@
 """Claims about what a subsidy does, and the paper's conclusions."""
 
 import numpy as np
+import pandas as pd
 
 from loopcheck import games
 from loopcheck.ledger import Finding, Verdict, holds
+from loopcheck.ledger.verdicts import repaired
 from loopcheck.papers.agri_waste.claims.registry import CLAIMS, PLAIN, SUBSIDISED
-from loopcheck.papers.agri_waste.policy import BOTH
+from loopcheck.papers.agri_waste.leaders import Race
+from loopcheck.papers.agri_waste.policy import BOTH, Policy
+from loopcheck.papers.agri_waste.signs import meets
 from loopcheck.papers.agri_waste.study import Study
 
 
@@ -32,7 +36,7 @@ def conclusion_1(study: Study) -> Finding:
     )
 
 
-@CLAIMS.claim("agri-conclusion-3", rests_on=[*SUBSIDISED, "outcomes.csv"])
+@CLAIMS.claim("agri-conclusion-3", rests_on=[*SUBSIDISED, "table-2.yml", "outcomes.csv"])
 def conclusion_3(study: Study) -> Finding:
     race, printed = study.race, study.published.outcomes[5]["leader"]
     share, (first, second) = race.share(printed), race.rates
@@ -40,24 +44,39 @@ def conclusion_3(study: Study) -> Finding:
     faster = "reprocessor" if first > second else "recycler"
     undecided = first == second and 0 < share < 1
     verdict = Verdict.NOT_CHECKABLE if undecided else holds(faster == printed and min(first, second) > 0)
-    computed = f"it does from {share:.0%} of starts; final rates {first:g} and {second:g}"
-    computed += f"; first from the assumed start: {race.leader}"
+    unsubsidised = " and ".join(f"{rate:g}" for rate in Race(study.game(4), study.settled).rates)
+    computed = (
+        f"in simulation 5 it does from {share:.0%} of starts, with final rates {first:g} and {second:g}; "
+        f"in simulation 4 the final rates are {unsubsidised}"
+    )
     return Finding(f"the {printed} settles first", computed, verdict)
 
 
-@CLAIMS.claim("agri-cover-costs", rests_on=SUBSIDISED)
-def cover_costs(study: Study) -> Finding:
-    policy, values = study.policy, study.policy.game.values()
-    cost = float(max(values["C_m"], values["C_r"]))
-    computed = f"any S_y above {policy.sure:.4g} leads to (1, 1) from every start inside the square"
-    without = policy.basin(0)
-    return Finding(f"S_y must be at least {cost:g}", computed, holds(policy.sure >= cost and without == 0))
+def _reducible(markets: pd.DataFrame) -> Finding:
+    """Test that keeping cooperation takes less subsidy than starting it, wherever starting it takes any."""
+    needy = markets[markets["to start it"] > 0]
+    falls = needy["to keep it"] < needy["to start it"] - 1e-9
+    computed = ", and ".join(
+        f"simulation {number} takes {start:.4g} to start and {keep:.4g} to keep"
+        for number, start, keep in needy[["simulation", "to start it", "to keep it"]].itertuples(index=False)
+    )
+    return Finding(
+        "a grown market needs less subsidy",
+        computed or "no market needs a subsidy",
+        holds(falls.all() and len(falls) > 0),
+        markets,
+    )
 
 
-@CLAIMS.claim("agri-withdrawal", rests_on=SUBSIDISED)
+@CLAIMS.claim("agri-withdrawal", rests_on=[*SUBSIDISED, "stability.yml"])
 def withdrawal(study: Study) -> Finding:
-    policy = study.policy
-    computed = "no time is safe"
-    if policy.end is not None:
-        computed = f"from the assumed start, S_y = {policy.subsidy:g} can stop after t = {policy.end:.3f}"
-    return Finding("the subsidy can be reduced later", computed, holds(policy.end is not None))
+    rows, joining = [], study.published.stability.propositions[4]
+    for number in (1, 2, 3, 4):
+        policy = Policy(study.tables[3].with_parameters({**study.game(number).values(), "S_y": 0}))
+        rows.append((number, meets(joining, study.game(number)), policy.sure, policy.upkeep))
+    markets = pd.DataFrame(rows, columns=["simulation", "meets Proposition 4", "to start it", "to keep it"])
+    return repaired(
+        lambda: _reducible(markets),
+        "the market must meet Proposition 4 without the subsidy",
+        lambda: _reducible(markets[markets["meets Proposition 4"]]),
+    )

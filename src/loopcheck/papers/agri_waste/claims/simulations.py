@@ -1,29 +1,27 @@
-"""Claims about the five simulations."""
+"""A claim about the words that describe a simulation."""
+
+from collections.abc import Sequence
 
 from loopcheck.ledger import Finding, Verdict, holds
-from loopcheck.papers.agri_waste.claims.registry import CLAIMS, PLAIN, listed
-from loopcheck.papers.agri_waste.leaders import Race
+from loopcheck.ledger.verdicts import repaired
+from loopcheck.papers.agri_waste.claims.registry import CLAIMS, listed
 from loopcheck.papers.agri_waste.study import Study
 
 STRATEGIES = ("refuse", "optimise")  # where the share is 0 and 1
 
 
-@CLAIMS.claim("agri-simulation-2-strategies", rests_on=["outcomes.csv"])
+@CLAIMS.claim("agri-simulation-2-strategies", rests_on=["outcomes.csv", "stability.yml"])
 def strategies_2(study: Study) -> Finding:
-    said, end = (
-        [study.published.outcomes[2][firm] for firm in ("reprocessor", "recycler")],
-        study.published.end(2),
-    )
+    end, said = study.published.end(2), study.published.outcomes[2]
     meant = [STRATEGIES[share] for share in end]
-    verdict = holds(said == meant, otherwise=Verdict.INCONSISTENT)
-    return Finding(f"{end} is {listed(said)}", f"{end} is {listed(meant)}", verdict)
 
+    def named(words: Sequence[str]) -> Finding:
+        agreed = list(words) == meant
+        computed = "the words agree" if agreed else f"the words do not agree, since {end} is {listed(meant)}"
+        return Finding(f"{end} is {listed(words)}", computed, holds(agreed, otherwise=Verdict.INCONSISTENT))
 
-@CLAIMS.claim("agri-leader-4", rests_on=[*PLAIN, "outcomes.csv"])
-def leader_4(study: Study) -> Finding:
-    race, printed = Race(study.game(4), study.settled), study.published.outcomes[4]["leader"]
-    rates = dict(zip(("reprocessor", "recycler"), race.rates, strict=True))
-    faster = rates[printed] > min(rates.values()) > 0
-    computed = "final rates: " + listed(f"{firm} {rate:g}" for firm, rate in rates.items())
-    computed += f"; first from the assumed start: {race.leader}"
-    return Finding(f"the {printed} leads", computed, holds(faster))
+    return repaired(
+        lambda: named([said["reprocessor"], said["recycler"]]),
+        "the words are those that section 5.2 (2) has for the same point",
+        lambda: named(study.published.stability.propositions[2].strategies),
+    )

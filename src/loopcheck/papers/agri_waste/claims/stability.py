@@ -1,6 +1,7 @@
 """Claims about the equilibria and their stability, all decided in symbols."""
 
 import itertools
+from collections.abc import Sequence
 from functools import partial
 
 import pandas as pd
@@ -8,10 +9,12 @@ import sympy
 
 from loopcheck import games
 from loopcheck.inputs.formulas import parse_formula
-from loopcheck.ledger import Finding, Verdict, holds
+from loopcheck.ledger import Finding, holds
 from loopcheck.ledger.proving import same
+from loopcheck.ledger.verdicts import repaired
 from loopcheck.papers.agri_waste.claims.registry import CLAIMS, PLAIN, SUBSIDISED, listed
 from loopcheck.papers.agri_waste.derivation import X, Y
+from loopcheck.papers.agri_waste.policy import BOTH
 from loopcheck.papers.agri_waste.published import Corner
 from loopcheck.papers.agri_waste.signs import meets, value
 from loopcheck.papers.agri_waste.study import Study
@@ -35,46 +38,36 @@ def equilibria(study: Study) -> Finding:
     agreed = others == 1 and mixed["equal"].all()
     computed = f"{listed(sorted(corners))} and {'the same' if agreed else 'a different'} E4"
     verdict = holds(corners == set(printed) and agreed)
-    return Finding(f"{listed(printed)} and E4", computed, verdict, mixed)
+    return Finding(f"{listed(printed)} and E4", computed, verdict, mixed, evidence="proved")
 
 
-def _labels(labels: dict[Corner, str]) -> str:
-    return ", ".join(f"{corner} {kind}" for corner, kind in sorted(labels.items()))
-
-
-def _when(needed: list[str] | None) -> str:
-    return "never" if needed is None else f"if also {' and '.join(needed)}" if needed else "always"
-
-
-def swapped_labels(number: int, study: Study) -> Finding:
-    statement = study.published.stability.propositions[number]
-    (x, y), labels = statement.stable, statement.labels
-    swapped = {corner: "unstable" if corner == (1 - x, 1 - y) else "saddle" for corner in labels}
-    as_printed, changed = (study.signs.also_needed(statement.stable, each) for each in (labels, swapped))
-    # With e > 0, as in every simulation, the recycler cannot gain alone and lose by joining.
-    cases = study.signs.where({statement.stable: "stable"})
-    usual = cases[(cases["c"] == "-") | (cases["c + e"] == "+")]
-    mended = usual.index.isin(study.signs.where(swapped).index).all()
-    computed = f"as printed: {_when(as_printed)}; with {(1 - x, 1 - y)} the unstable corner: {_when(changed)}"
-    return Finding(_labels(labels), computed, holds(as_printed == [], with_changes=mended), cases)
-
-
-for _number in (2, 3):
-    CLAIMS.claim(f"agri-labels-{_number}", rests_on=["table-2.yml", "stability.yml"])(
-        partial(swapped_labels, _number)
+def _labelled(labels: dict[Corner, str], cases: pd.DataFrame) -> Finding:
+    """Test labels for the corners against every pattern of signs in `cases`."""
+    right = (cases[list(map(str, labels))] == list(labels.values())).all(axis=1)
+    return Finding(
+        listed(f"{corner} {kind}" for corner, kind in sorted(labels.items())),
+        f"right in {right.sum()} of {len(cases)} patterns of sign",
+        holds(right.all()),
+        cases,
+        evidence="proved",
     )
 
 
-@CLAIMS.claim("agri-labels-4", rests_on=[*PLAIN, "stability.yml", "outcomes.csv"])
-def labels_4(study: Study) -> Finding:
-    statement, end = study.published.stability.propositions[4], study.published.end(1)
-    needed = study.signs.also_needed(statement.stable, statement.labels)
-    clash = meets(statement, study.game(1)) and end in statement.labels
-    computed = f"as printed: {_when(needed)}"
-    computed += f"; simulation 1 meets Proposition 4 and is said to end at {end}" if clash else ""
-    verdict = Verdict.INCONSISTENT if clash else holds(needed == [], with_changes=needed is not None)
-    return Finding(
-        _labels(statement.labels), computed, verdict, study.signs.where({statement.stable: "stable"})
+def labels(number: int, study: Study) -> Finding:
+    statement = study.published.stability.propositions[number]
+    (x, y), cases = statement.stable, study.signs.where({statement.stable: "stable"})
+    if statement.stable == BOTH:
+        change, kept = "each firm must also gain by optimising alone", cases.query("a == '+' and c == '+'")
+    else:
+        change = f"{1 - x, 1 - y} and {BOTH} swap labels, and a partner does not put the recycler off"
+        kept = cases[(cases["c"] == "-") | (cases["c + e"] == "+")]
+    opposite = {corner: "unstable" if corner == (1 - x, 1 - y) else "saddle" for corner in statement.labels}
+    return repaired(lambda: _labelled(statement.labels, cases), change, lambda: _labelled(opposite, kept))
+
+
+for _number in (2, 3, 4):
+    CLAIMS.claim(f"agri-labels-{_number}", rests_on=["table-2.yml", "stability.yml"])(
+        partial(labels, _number)
     )
 
 
@@ -102,13 +95,19 @@ def best_for_both(study: Study) -> Finding:
         if meets(statement, study.game(number))
         for k, firm in enumerate(("reprocessor", "recycler"))
     ]
-    profits = pd.DataFrame(rows, columns=["simulation", "firm (C_g assumed)", *cells])
+    profits = pd.DataFrame(rows, columns=["simulation", "firm (with an assumed C_g)", *cells])
     beaten = profits["simulation"][profits[list(cells)].max(axis=1) > profits["optimise, optimise"]].unique()
-    as_printed, proved = (_best_for_both(cells, study.tables[2], other) for other in (1, 0))
-    computed = f"{'proved' if proved else 'not proved'} if also a > 0 and c > 0"
-    computed += f"; a firm does better elsewhere in simulations {listed(beaten)}" if len(beaten) else ""
-    verdict = holds(as_printed, with_changes=proved)
-    return Finding("under Proposition 4, (1, 1) is best for both", computed, verdict, profits)
+
+    def given(other: int, counterexamples: Sequence[int]) -> Finding:
+        proved = _best_for_both(cells, study.tables[2], other)
+        computed = "proved" if proved else "not proved"
+        if counterexamples:
+            computed = f"a firm does better elsewhere in simulations {listed(counterexamples)}"
+        printed = "under Proposition 4, (1, 1) is best for both"
+        return Finding(printed, computed, holds(proved), profits, evidence="proved")
+
+    change = "each firm must also gain by optimising alone"
+    return repaired(lambda: given(1, list(beaten)), change, lambda: given(0, ()))
 
 
 @CLAIMS.claim("agri-subsidised-equilibria", rests_on=[*SUBSIDISED, "stability.yml"])
@@ -117,9 +116,14 @@ def subsidised_equilibria(study: Study) -> Finding:
         study.published.stability.subsidised_equilibria,
         _rest_points(study.tables[3]),
     )
-    found = games.find_equilibria(study.policy.at(study.policy.sure / 2))
-    inner = [each.label for each in found if each.where == "interior"]
-    computed = listed(sorted(corners)) + (" and E4" if others else "")
-    computed += f", which is {listed(inner)} at S_y = {study.policy.sure / 2:.4g}" if inner else ""
-    agreed = corners == set(printed)
-    return Finding(listed(printed), computed, holds(agreed and not others, with_changes=agreed))
+    small = study.policy.sure / 2
+    inner = [each.label for each in games.find_equilibria(study.policy.at(small)) if each.where == "interior"]
+
+    def with_mixed(count: int) -> Finding:
+        computed = f"{len(printed) + count} of the {len(corners) + others} equilibria are listed"
+        computed += f", and {listed(inner)} at S_y = {small:.4g} is not" if inner and not count else ""
+        verdict = holds(corners == set(printed) and others == count)
+        return Finding(listed(printed), computed, verdict, evidence="proved")
+
+    change = "the mixed point E_4 of section 5.1 joins the list"
+    return repaired(lambda: with_mixed(0), change, lambda: with_mixed(1))

@@ -56,7 +56,7 @@ def plot_starts(runs: games.Trajectories) -> Figure:
 
 def plot_growth(sweep: pd.DataFrame, study: Study, ax: Axes | None = None) -> Axes:
     """Draw the stable corners for each pair of growth rates, and the simulations that lie on that map."""
-    ax = games.plot_outcomes(sweep, "gamma", "theta", ax=style.axes(ax, size=(6, 4.6)))
+    ax = games.plot_outcomes(sweep, "gamma", "theta", ax=style.axes(ax, size=(4.6, 4.4)))
     if legend := ax.get_legend():
         legend.remove()
     for mesh in ax.collections:

@@ -22,7 +22,7 @@ def _legend(ax: Axes) -> None:
 def plot_polygon(policy: Policy, ax: Axes | None = None) -> Axes:
     """Draw the basins without subsidy, and the straight lines that often stand in for their border."""
     ax = plot_phases(policy.at(0), ax)
-    if saddle := policy.saddle(0):
+    if policy.polygon(0) and (saddle := policy.saddle(0)):
         ax.plot(
             *zip((0, 1), saddle, (1, 0), strict=True), ":", color=style.RED, label="straight lines", zorder=4
         )
@@ -87,8 +87,8 @@ def plot_outlay(withdrawals: pd.DataFrame) -> Figure:
 
 def plot_leaders(races: Mapping[str, Race]) -> Figure:
     """Map who settles first from each start, with a panel for each race."""
-    fig, axs = style.panels(1, len(races), (6.8, 3.7), sharey=True, squeeze=False)
-    for ax, (title, race) in zip(axs[0], races.items(), strict=True):
+    fig, axs = style.panels(len(races), 1, (3.9, 0.7 + 3.2 * len(races)), sharex=True, squeeze=False)
+    for ax, (title, race) in zip(axs[:, 0], races.items(), strict=True):
         grid = race.grid
         never = race.grid[["reprocessor", "recycler"]].fillna(1e6)
         lead = grid.assign(lead=never["recycler"] - never["reprocessor"]).pivot(
@@ -105,7 +105,7 @@ def plot_leaders(races: Mapping[str, Race]) -> Figure:
                 ax.text(won["x"].median(), won["y"].median(), label, ha="center", va="center")
         ax.plot([0, 1], [0, 1], ":", color=style.INK, lw=1.2, label="equal shares")
         ax.plot(*map(float, race.game.start), "o", color=style.INK, markersize=5, label="the assumed start")
-        ax.set(xlabel="starting x (reprocessors)", title=title, aspect="equal", xlim=(0, 1), ylim=(0, 1))
-    axs[0, 0].set_ylabel("starting y (recyclers)")
+        ax.set(ylabel="starting y (recyclers)", title=title, aspect="equal", xlim=(0, 1), ylim=(0, 1))
+    ax.set_xlabel("starting x (reprocessors)")
     fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return fig

@@ -4,6 +4,7 @@ import numpy as np
 import sympy
 
 from loopcheck.ledger import Finding, Verdict, holds
+from loopcheck.ledger.verdicts import repaired
 from loopcheck.papers.pesticide.claims.registry import CLAIMS, DISTRICT
 from loopcheck.papers.pesticide.district import GAP
 from loopcheck.papers.pesticide.study import Study
@@ -17,29 +18,31 @@ def _text(formula: sympy.Expr) -> str:
 
 @CLAIMS.claim("pesticide-gravity", rests_on=[EQUATIONS, *DISTRICT])
 def gravity(study: Study) -> Finding:
-    simple, distance = study.simple, study.printed.equations["distance"]
-    mended = distance.subs({sympy.Symbol(f"{axis}_0"): sympy.Symbol(f"{axis}_i") for axis in "xy"})
-    plain, repaired = simple.gravity_step(distance), simple.gravity_step(mended)
-    miss, left = (float(np.hypot(*(point - simple.centre.point))) for point in (plain, repaired))
-    return Finding(
-        f"d_i = {_text(distance)}",
-        f"assumed map: {miss:.2f} km from the optimum as printed, {left:.2f} km with x_i and y_i",
-        holds(miss < 1e-6, with_changes=left < 1e-6),
-    )
+    simple, printed = study.simple, study.printed.equations["distance"]
+    mended = printed.subs({sympy.Symbol(f"{axis}_0"): sympy.Symbol(f"{axis}_i") for axis in "xy"})
+
+    def step(distance: sympy.Expr) -> Finding:
+        miss = float(np.hypot(*(simple.gravity_step(distance) - simple.centre.point)))
+        return Finding(f"d_i = {_text(distance)}", f"{miss:.2f} km from the optimum", holds(miss < 1e-6))
+
+    return repaired(lambda: step(printed), "x_i and y_i replace x_0 and y_0", lambda: step(mended))
 
 
 @CLAIMS.claim("pesticide-marginal-cost", rests_on=[EQUATIONS])
 def marginal_cost(study: Study) -> Finding:
-    cost, marginal = (study.printed.equations[name] for name in ("storage_cost", "marginal_cost"))
+    printed, marginal = (study.printed.equations[name] for name in ("storage_cost", "marginal_cost"))
     s, u = sympy.symbols("s u")
-    slope, swapped = cost.diff(s), cost.subs({s: u, u: s}, simultaneous=True)
-    return Finding(
-        f"Z = {_text(cost)}, v = {_text(marginal)}",
-        f"dZ/ds = {_text(slope)}; for Z = {_text(swapped)} it is {_text(swapped.diff(s))}",
-        holds(
-            sympy.expand(slope - marginal) == 0, with_changes=sympy.expand(swapped.diff(s) - marginal) == 0
-        ),
-    )
+
+    def slope(cost: sympy.Expr) -> Finding:
+        return Finding(
+            f"Z = {_text(cost)}, v = {_text(marginal)}",
+            f"the slope is {_text(cost.diff(s))}",
+            holds(sympy.expand(cost.diff(s) - marginal) == 0),
+            evidence="proved",
+        )
+
+    swapped = printed.subs({s: u, u: s}, simultaneous=True)
+    return repaired(lambda: slope(printed), "the two letters in Z_c change places", lambda: slope(swapped))
 
 
 @CLAIMS.claim("pesticide-heuristic", rests_on=DISTRICT)
@@ -56,44 +59,53 @@ def heuristic(study: Study) -> Finding:
 @CLAIMS.claim("pesticide-two-stage", rests_on=DISTRICT)
 def two_stage(study: Study) -> Finding:
     costs = study.simple.two_stage_costs
-    linear, linked, unlinked = (costs[name] for name in costs.columns[2:])
-    return Finding(
-        "transport cost × Y_j, summed over depots, with no constraints",
-        f"assumed map, one depot: {unlinked[0]:.0f} as printed; {linked[0]:.0f} through open depots only",
-        holds(np.allclose(unlinked, linear, GAP), with_changes=np.allclose(linked, linear, GAP)),
-    )
+
+    def least(column: str) -> Finding:
+        return Finding(
+            "transport cost × Y_j, summed over depots, with no constraints",
+            f"the least cost with one depot is {costs[column][0]:.0f}",
+            holds(np.allclose(costs[column], costs["linear model"], GAP)),
+        )
+
+    change = "all waste must pass through open depots"
+    return repaired(lambda: least("product, as printed"), change, lambda: least("product, open depots only"))
+
+
+def _choices(formula: sympy.Expr) -> list[sympy.Symbol]:
+    """List the flows and switches in a formula."""
+    return [name for name in formula.free_symbols if str(name).startswith(("X_", "Y_"))]
 
 
 @CLAIMS.claim("pesticide-objective", rests_on=[EQUATIONS])
 def objective(study: Study) -> Finding:
-    printed, cost = (set(study.printed.equations[name].args) for name in ("objective", "economic_cost"))
-    added, dropped = sympy.Add(*(printed - cost)), sympy.Add(*(cost - printed))
-
-    def has(formula: sympy.Expr, *starts: str) -> bool:
-        return any(str(name).startswith(starts) for name in formula.free_symbols)
-
-    only_nuisance = all(has(term, "P_") for term in printed - cost)
+    equations = study.printed.equations
+    dropped = sympy.expand(equations["economic_cost"] + equations["nuisance"] - equations["objective"])
     return Finding(
-        f"{len(printed)} sums in equation 15, {len(cost)} in equations 10 to 12",
-        f"equation 15 adds {_text(added)} and drops {_text(dropped)}",
-        holds(
-            not has(added + dropped, "X_", "Y_"), with_changes=only_nuisance and not has(dropped, "X_", "Y_")
-        ),
+        f"{len(equations['objective'].args)} sums in equation 15",
+        f"equations 10 to 13 exceed it by {_text(dropped)}",
+        holds(not _choices(dropped)),
+        evidence="proved",
     )
 
 
 @CLAIMS.claim("pesticide-linear", rests_on=[EQUATIONS, *DISTRICT])
 def linear(study: Study) -> Finding:
-    formula = study.printed.equations["objective"]
-    degree = sympy.total_degree(formula, *(x for x in formula.free_symbols if str(x)[:2] in ("X_", "Y_")))
-    plan, tier = study.siting.capped, study.problem.tier("processing")
-    inflow = plan.flows.query("to_tier == 'processing'").groupby("to")["amount"].sum()
-    product = sum(
-        tier.nuisance[tier.index(c)] * x * (c in plan.open["processing"]) for c, x in inflow.items()
-    )
-    return Finding(
-        "linear in the flows X and the choices Y",
-        f"degree {degree}; in our plan the nuisance is {product:.0f} with Y_c and "
-        f"{plan.nuisance:.0f} without",
-        holds(degree == 1, with_changes=bool(np.isclose(product, plan.require().nuisance))),
-    )
+    printed = "linear in the flows and the switches"
+    formula, term = (study.printed.equations[name] for name in ("objective", "nuisance"))
+    degree = sympy.total_degree(formula, *_choices(formula))
+
+    def without_switch() -> Finding:
+        plain = formula.subs(term, term.subs(sympy.Symbol("Y_c"), 1))
+        plan, tier = study.siting.capped, study.problem.tier("processing")
+        inflow = plan.flows.query("to_tier == 'processing'").groupby("to")["amount"].sum()
+        product = sum(
+            tier.nuisance[tier.index(c)] * x * (c in plan.open["processing"]) for c, x in inflow.items()
+        )
+        left, nuisance = sympy.total_degree(plain, *_choices(plain)), plan.require().nuisance
+        computed = (
+            f"degree {left}, and our plan's nuisance is {product:.0f} with Y_c and {nuisance:.0f} without"
+        )
+        return Finding(printed, computed, holds(left == 1 and bool(np.isclose(product, nuisance))))
+
+    change = "a shut site receives nothing, so that the nuisance needs no Y_c"
+    return repaired(lambda: Finding(printed, f"degree {degree}", holds(degree == 1)), change, without_switch)

@@ -2,32 +2,27 @@
 
 from functools import partial
 
+from loopcheck import location
 from loopcheck.ledger import Finding, Verdict, holds
+from loopcheck.ledger.verdicts import repaired
 from loopcheck.papers.pesticide.claims.registry import CLAIMS, DISTRICT
 from loopcheck.papers.pesticide.study import Study
 
 
 @CLAIMS.claim("pesticide-constraints", rests_on=DISTRICT)
 def constraints(study: Study) -> Finding:
-    siting = study.siting
-    closed, total = siting.networkwide.to_closed, study.problem.volumes
-    shares = ", ".join(f"{closed[tier] / total[tier]:.0%} of {tier}" for tier in closed.index[:-1])
-    return Finding(
-        "balance and capacity for the network as a whole",
-        f"assumed district: unbuilt sites get {shares}",
-        holds(siting.networkwide_audit.ok),
-    )
+    siting, printed = study.siting, "balance and capacity for the network as a whole"
 
+    def in_total() -> Finding:
+        closed, total = siting.networkwide.to_closed, study.problem.volumes
+        shares = ", ".join(f"{closed[tier] / total[tier]:.0%} of {tier}" for tier in closed.index[:-1])
+        return Finding(printed, f"unbuilt sites get {shares}", holds(siting.networkwide_audit.ok))
 
-@CLAIMS.claim("pesticide-no-optimum", rests_on=DISTRICT)
-def no_optimum(study: Study) -> Finding:
-    plan = study.siting.capped
-    return Finding(
-        "only a relatively optimal plan can be had",
-        f"assumed district: a plan that costs {plan.require().cost:.0f}, "
-        f"and a proof that none is below {plan.bound:.0f}",
-        holds(plan.status != "optimal"),
-    )
+    def by_site() -> Finding:
+        audit = location.audit(siting.capped_problem, siting.capped.flows, siting.capped.open)
+        return Finding(printed, f"the audit finds {len(audit.failures)} faults", holds(audit.ok))
+
+    return repaired(in_total, "each constraint is written for each site", by_site)
 
 
 def _sites(tier: str, study: Study) -> Finding:

@@ -1,4 +1,4 @@
-"""Claims that need only Tables 1 and 2, and the register's rule."""
+"""Claims that need only Tables 1 and 2."""
 
 from loopcheck.ledger import Finding, Verdict, holds
 from loopcheck.papers.pesticide import tables
@@ -72,18 +72,4 @@ def senders(study: Study) -> Finding:
         f"{len(table)} flows after collection, each with a letter",
         f"{sender} are possible if the letter is the sender, {origin} if it is the area of origin",
         holds(len(table) in (sender, origin), otherwise=Verdict.INCONSISTENT),
-    )
-
-
-@CLAIMS.claim("pesticide-register", rests_on=["register.yml", "table-1.csv"])
-def register(study: Study) -> Finding:
-    bought, returned = (
-        study.records[name].set_index("farmer")["quantity"] for name in ("purchases", "returns")
-    )
-    short = set(bought.index[(returned / bought).round(9) < study.required_share])
-    named = set(study.assessment.under["farmer"])
-    return Finding(
-        f"a farmer must return at least {study.printed.required_share:.0%}",
-        f"synthetic sample: {len(short)} of {len(bought)} fall short, and the register names {len(named)}",
-        holds(named == short),
     )

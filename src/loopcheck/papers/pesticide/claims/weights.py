@@ -22,31 +22,13 @@ def factor_count(study: Study) -> Finding:
     )
 
 
-@CLAIMS.claim("pesticide-eigenvalue", rests_on=FACTORS)
-def eigenvalue(study: Study) -> Finding:
-    compared = [each for each in study.ranking.result.local.values() if len(each.vector) > 1]
-    equal = 0
-    for each in compared:
-        matrix = each.comparisons.matrix
-        equal += (
-            abs(np.mean(matrix @ each.vector / each.vector) - np.linalg.eigvals(matrix).real.max()) < EXACT
-        )
-    return Finding(
-        "λmax is the mean of (Aw)ᵢ / wᵢ",
-        f"it equals the largest eigenvalue in {equal} of {len(compared)} assumed matrices",
-        holds(equal == len(compared)),
-    )
-
-
 @CLAIMS.claim("pesticide-weighted-columns", rests_on=FACTORS)
 def weighted_columns(study: Study) -> Finding:
-    plain = study.ranking.column_sums
-    whole, rescaled = (abs(sums - 1) < EXACT for sums in (plain, study.ranking.result.weighted.sum()))
+    ours, full = (abs(each.column_sums - 1) < EXACT for each in (study.ranking, study.ranking.fully_linked))
     return Finding(
         "each column of the product sums to 1",
-        f"assumed network: {whole.sum()} of {len(whole)} do (least {plain.min():.3f}); "
-        f"{rescaled.sum()} once rescaled",
-        holds(whole.all(), with_changes=rescaled.all()),
+        f"{full.sum()} of {len(full)} do if all factors are linked, and {ours.sum()} with our assumed links",
+        holds(full.all()) if full.all() == ours.all() else Verdict.NOT_CHECKABLE,
     )
 
 

@@ -12,9 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from loopcheck import location, style
-from loopcheck.papers.pesticide.printed import TIERS
 from loopcheck.papers.pesticide.simple import SimpleModels
 from loopcheck.style import BLUE, GREEN, GREY, INK, ORANGE, RED
+
+Plans = Mapping[str, tuple[Mapping[str, Sequence[str]], pd.DataFrame]]  # title: (open sites, flows)
+FLOW = ["from_tier", "from", "to_tier", "to", "amount"]
+WIDTH = 4.0  # inches: a phone shows this nearly at full size
 
 # Each tier's colour, marker, line, and the corner of its area at which its site is drawn, in km.
 LOOKS: dict[str, Any] = {
@@ -36,7 +39,7 @@ def _base(ax: Axes, problem: location.Problem, title: str, size: float | np.ndar
     blank = {"facecolor": "white", "edgecolor": "none", "pad": 0.3, "alpha": 0.85}
     for name, point in zip(problem.sources, points, strict=True):
         ax.annotate(
-            name, point, (0, 6), textcoords="offset points", ha="center", size=9, bbox=blank, zorder=5
+            name, point, (0, 6), textcoords="offset points", ha="center", size=10, bbox=blank, zorder=5
         )
     ax.set(
         title=title, xlabel="km east", ylabel="km north", aspect="equal", xlim=(-0.5, 13.6), ylim=(0, 13.6)
@@ -44,15 +47,23 @@ def _base(ax: Axes, problem: location.Problem, title: str, size: float | np.ndar
     ax.label_outer()
 
 
-def plot_plans(
-    problem: location.Problem, plans: Mapping[str, tuple[Mapping[str, Sequence[str]], pd.DataFrame]]
-) -> Figure:
-    """Draw plans side by side, given as ``title: (open sites, flows)``. A shut site in use is hollow."""
-    fig, axs = style.panels(1, len(plans), (7.6, 4.7) if len(plans) > 1 else (5.2, 5.6), squeeze=False)
+def plans_frame(problem: location.Problem, plans: Plans) -> pd.DataFrame:
+    """Return each plan's flows, with the coordinates of both ends in km and whether the receiver is built."""
+    rows = [
+        (title, *flow, *problem.places[flow[1]], *problem.places[flow[3]], flow[3] in opened[flow[2]])
+        for title, (opened, flows) in plans.items()
+        for flow in flows[FLOW].itertuples(index=False)
+    ]
+    return pd.DataFrame(rows, columns=["plan", *FLOW, "from_x", "from_y", "to_x", "to_y", "built"])
+
+
+def plot_plans(problem: location.Problem, plans: Plans) -> Figure:
+    """Draw plans one above the other. A shut site in use is hollow."""
+    fig, axs = style.panels(len(plans), 1, (WIDTH, 0.9 + 3.7 * len(plans)), squeeze=False)
     shut = False
-    for ax, (title, (opened, flows)) in zip(axs[0], plans.items(), strict=True):
+    for ax, (title, (opened, flows)) in zip(axs[:, 0], plans.items(), strict=True):
         _base(ax, problem, title)
-        for from_tier, sender, tier, site, amount in flows.itertuples(index=False):
+        for from_tier, sender, tier, site, amount in flows[FLOW].itertuples(index=False):
             ends = np.array([spot(problem, from_tier, sender), spot(problem, tier, site)])
             colour, _, line, _ = LOOKS[tier]
             ax.plot(*ends.T, line, color=colour, linewidth=0.6 + min(amount, 3000) / 1100, alpha=0.8)
@@ -67,7 +78,7 @@ def plot_plans(
     keys += [
         Line2D([], [], color=INK, marker="o", mfc="white", linestyle="", label="used, but not built")
     ] * shut
-    fig.legend(handles=keys, loc="outside lower center", ncols=3 if shut else len(TIERS))
+    fig.legend(handles=keys, loc="outside lower center", ncols=2)
     return fig
 
 
@@ -80,8 +91,8 @@ def simple_frame(simple: SimpleModels, found: location.Allocation) -> pd.DataFra
 
 
 def plot_simple(simple: SimpleModels, found: location.Allocation) -> Figure:
-    """Draw the centre of gravity beside the Baumol-Wolfe depots."""
-    fig, axs = style.panels(1, 2, (7.4, 4))
+    """Draw the centre of gravity above the Baumol-Wolfe depots."""
+    fig, axs = style.panels(2, 1, (WIDTH, 7.8))
     targets = {
         "Transport cost: one centre": (np.tile(simple.centre.point, (len(simple.points), 1)), "*", BLUE),
         "Storage cost: a few depots": (simple.points[simple.depots][list(found.depot)], "s", ORANGE),
