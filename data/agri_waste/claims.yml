@@ -200,7 +200,7 @@ claims:
         J_22: (1 - 2*y)*[x*(pi_r - S_0 + pi_fj) + theta*pi_f + S_0 - C_r]
       change: brackets round 1 - 2x and 1 - 2y
     printed: J_11 = 1 - 2*x*[y*(pi_e + pi_mj) + gamma*pi_m - C_m + d] (one of 4 statements)
-    computed: as printed, J_11 = (1 - 2*x)*(-C_m + d + gamma*pi_m + y*(pi_e + pi_mj)), which gives -0.5252 where the printed one gives -0.7188 (2 of 4 hold); after the change, the same formula (4 of 4 hold)
+    computed: as printed, the model gives (1 - 2*x)*(-C_m + d + gamma*pi_m + y*(pi_e + pi_mj)), which is -0.5252 where the printed formula is -0.7188 (2 of 4 hold); after the change, the same formula (4 of 4 hold)
     verdict: reproduced-with-changes
     rests_on:
       table-2.yml: sha256:721eed939237
@@ -242,7 +242,7 @@ claims:
         J_22: (1 - 2*y)*[x*(pi_r - S_0 + pi_fj) + theta*pi_f + S_0 - C_r + S_y]
       change: brackets round 1 - 2x and 1 - 2y
     printed: J_11 = 1 - 2*x*[y*(pi_e + pi_mj) + gamma*pi_m - C_m + d + S_y] (one of 4 statements)
-    computed: as printed, J_11 = (1 - 2*x)*(-C_m + S_y + d + gamma*pi_m + y*(pi_e + pi_mj)), which gives 0.04423 where the printed one gives -1.167 (2 of 4 hold); after the change, the same formula (4 of 4 hold)
+    computed: as printed, the model gives (1 - 2*x)*(-C_m + S_y + d + gamma*pi_m + y*(pi_e + pi_mj)), which is 0.04423 where the printed formula is -1.167 (2 of 4 hold); after the change, the same formula (4 of 4 hold)
     verdict: reproduced-with-changes
     rests_on:
       table-3.yml: sha256:cec9b5c54a11
@@ -593,7 +593,7 @@ claims:
     where: Simulation 2
     says: The end point (0, 1) means that neither firm optimises.
     printed: (0, 1) is refuse, refuse
-    computed: as printed, (0, 1) is refuse, optimise; after the change, the words agree
+    computed: as printed, the words do not agree, since (0, 1) is refuse, optimise; after the change, the words agree
     verdict: reproduced-with-changes
     rests_on:
       outcomes.csv: sha256:49bc3c314e19
@@ -705,7 +705,7 @@ claims:
     where: Abstract, section 8
     says: Once the market has grown, the government can reduce the subsidy and keep the result.
     printed: a grown market needs less subsidy
-    computed: as printed, it takes 0.2 to start and 0 to keep in simulation 1 and 0.05 to start and 0.05 to keep in simulation 3; after the change, it takes 0.2 to start and 0 to keep in simulation 1
+    computed: as printed, simulation 1 takes 0.2 to start and 0 to keep, and simulation 3 takes 0.05 to start and 0.05 to keep; after the change, simulation 1 takes 0.2 to start and 0 to keep
     verdict: reproduced-with-changes
     rests_on:
       table-3.yml: sha256:cec9b5c54a11

@@ -7,6 +7,7 @@ import pytest
 from loopcheck import games
 from loopcheck.errors import InputError
 from loopcheck.inputs.documents import peek
+from loopcheck.ledger.claims import read_causes
 from loopcheck.ledger.stating.paper import Paper
 from loopcheck.papers import data_folder, ledger_of
 from loopcheck.papers.agri_waste import Study, signs
@@ -53,15 +54,32 @@ def test_the_table_of_cases_agrees_with_each_simulation(study):
     [
         ("simulation-2", {"changes": {"gamma": 0.04}}, "reproduced"),
         ("simulation-2-condition", {"changes": {"gamma": 0.04}}, "reproduced"),
-        ("simulation-1", {"start": (0.9, 0.9)}, "not-reproduced"),
+        ("simulation-1", {"changes": {"C_r": 0.5}}, "not-reproduced"),
+        ("conclusion-1", {"changes": {"C_m": 0.1}}, "not-reproduced"),
         ("equation-8", {"restore_s0": True}, "not-reproduced"),
         ("fixed-subsidy", {"restore_s0": True}, "reproduced"),
         ("withdrawal", {"changes": {"C_m": 1.2}}, "not-reproduced"),
+        ("withdrawal", {"changes": {"pi_r": 0.6}}, "reproduced"),
     ],
 )
 def test_verdicts_follow_the_inputs(study, claim, inputs, verdict):
     assert ledger_of(study).finding(f"agri-{claim}").verdict != verdict
     assert ledger_of(Study(**inputs)).finding(f"agri-{claim}").verdict == verdict
+
+
+def test_no_verdict_on_a_simulation_turns_on_the_assumed_start(study):
+    ours, other = ledger_of(study), ledger_of(Study(start=(0.8, 0.8)))
+    for name in (f"agri-simulation-{number}" for number in study.published.values):
+        assert other.finding(name).computed == ours.finding(name).computed
+
+
+def test_the_demonstrations_quote_what_is_computed(study):
+    shown = {name: each.demonstration for name, each in read_causes(data_folder("agri_waste")).items()}
+    second, third = (signs.numbers(study.game(number)) for number in (2, 3))
+    assert f"= {float(second['a'] + second['b']):g}$" in shown["agri-second-simulation"]
+    assert third["c"] + third["e"] < 0
+    assert "a subsidy of 0.25 brings every start" in shown["agri-section-6-words"]
+    assert study.policy.sure < 0.25
 
 
 def test_the_claims_name_the_games_that_the_study_plays(study):

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from loopcheck.errors import InputError
+from loopcheck.ledger.claims import read_causes
 from loopcheck.papers.pesticide import CLAIMS, Study, tables
 from loopcheck.papers.pesticide.printed import Printed
 from loopcheck.papers.pesticide.showing import diagrams
@@ -58,7 +59,8 @@ def test_neither_reading_of_the_letters_works(printed):
         ("existing-landfill", "sites.yml", "landfill: E", "landfill: A", "inconsistent"),
         ("weights-sum", "factors.yml", "0.009", "0.265", "reproduced"),
         ("marginal-cost", "equations.yml", "s*sqrt(u)", "u*sqrt(s)", "reproduced"),
-        ("objective", "equations.yml", " + X_bc*P_c*Q^ei*Y_c", "", "reproduced"),
+        ("objective", "equations.yml", " + X_bc*P_c*Q^ei*Y_c", "", "not-reproduced"),
+        ("factor-count", "factors.yml", ', "0.067"', "", "inconsistent"),
     ],
 )
 def test_verdicts_follow_the_printed_values(printed, tmp_path, claim, file, old, new, verdict):
@@ -69,6 +71,16 @@ def test_verdicts_follow_the_printed_values(printed, tmp_path, claim, file, old,
     compute = CLAIMS.functions[f"pesticide-{claim}"]
     assert compute(Edited(printed)).verdict != verdict
     assert compute(Edited(Printed(folder))).verdict == verdict
+
+
+def test_the_demonstrations_quote_what_is_computed(printed):
+    shown = {name: each.demonstration for name, each in read_causes(printed.folder.parent).items()}
+    reused, buried = printed.received[["redistribution", "landfill"]]
+    assert f"{reused:.2f} + {buried:.2f} = {reused + buried:.2f}" in shown["pesticide-later-flows"]
+    assert f"{printed.areas['waste'].sum():.2f}" in shown["pesticide-later-flows"]
+    assert f"{printed.weights.sum():.3f}" in shown["pesticide-weights-total"]
+    people, km2 = printed.areas.loc["A", ["population", "km2"]]
+    assert f"{km2} / {people:.0f} = {1000 * km2 / people:.9f}" in shown["pesticide-inverse-density"]
 
 
 @settings(max_examples=8, deadline=None)
