@@ -147,7 +147,17 @@ class Formula:
         ours, theirs = apart(evaluate(true, point.get), evaluate(printed, point.get), 1e-12)
         own = formula_text(formulas[-1])
         own = own if len(own) <= MAX_TEXT else "another formula"
-        hint = formula_hint(printed, lambda changed: next(misses(changed), None) is None)
+        there = {sympy.Symbol(name): sympy.Float(value) for name, value in point.items()}
+        wanted = true.xreplace(there)
+
+        def fits(changed: sympy.Expr) -> bool:
+            gap = abs(changed.xreplace(there) - wanted)  # a quick test first, since compiling is slow
+            return (
+                bool(gap.is_finite and gap <= 1e-6 * (1 + abs(wanted)))
+                and next(misses(changed), None) is None
+            )
+
+        hint = formula_hint(printed, fits)
         return trial(
             False,
             stated,

@@ -6,7 +6,7 @@ import itertools
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import sympy
@@ -64,22 +64,24 @@ class Proposition:
             return replace(trial, assumes=not trial.passes)
         return plain  # whose counterexample names no input that has no effect
 
-    @property
+    @cached_property
     def _noise(self) -> float:
         return self.scope.noise(*self.statement.formulas)
 
-    def _margin(self, probe: Probe, statement: Comparison | Trend | None = None) -> float:
-        statement = statement or self.statement
+    def _margin(self, probe: Probe, condition: Comparison | None = None) -> float:
+        statement = condition or self.statement
         sides = statement.sides(self.scope, probe)
         return statement.gap(*sides) / max(1, *map(abs, sides))
 
-    def _passes(self, probe: Probe, statement: Comparison | Trend | None = None) -> bool:
-        statement = statement or self.statement
-        margin, noise = self._margin(probe, statement), self.scope.noise(*statement.formulas)
-        return margin > noise if statement.strict else margin >= -noise
+    def _enough(self, margin: float, condition: Comparison | None = None) -> bool:
+        noise = self.scope.noise(*condition.formulas) if condition else self._noise
+        return margin > noise if (condition or self.statement).strict else margin >= -noise
+
+    def _passes(self, probe: Probe) -> bool:
+        return self._enough(self._margin(probe))
 
     def _allowed(self, probe: Probe) -> bool:
-        return all(self._passes((point,), each) for each in self.provided for point in probe)
+        return all(self._enough(self._margin((p,), each), each) for each in self.provided for p in probe)
 
     def _prove(self, space: Space, point: Point, region: list[sympy.Basic], turns: Iterator[int]) -> Decision:
         """Decide it inside `region`: by the closed form at `point`, then by others where that one ends."""
@@ -150,7 +152,9 @@ class Proposition:
 
     def _probes(self, space: Space, count: int) -> list[Probe]:
         probes = [each for each in self.statement.probes(space, count) if self._allowed(each)]
-        self.scope.prepare(self.statement.formulas, [point for probe in probes for point in probe])
+        self.scope.prepare(
+            self.statement.formulas, list({id(p): p for each in probes for p in each}.values())
+        )
         return probes
 
     def _settle(self, space: Space, quick: bool) -> Trial:
@@ -166,12 +170,14 @@ class Proposition:
             probes = probes if failed else self._probes(space, SAMPLES) or probes  # which also test a proof
             if failed or (decision.holds and min(map(self._margin, probes)) >= -self._noise):
                 evidence, how = "proved", decision.how
-        wrong = [] if evidence == "proved" else [each for each in probes if not self._passes(each)]
+        margins = list(map(self._margin, probes))
+        missed = [(m, each) for m, each in zip(margins, probes, strict=True) if not self._enough(m)]
+        wrong = [each for _, each in missed if evidence != "proved"]
         if evidence == "sampled" and not quick and (not wrong or isinstance(self.statement, Trend)):
             failed = self._search(space, wrong or probes)
-        failed = failed or next((each for each in wrong if self._margin(each) < -self._noise), None)
-        failed = failed or next(iter(wrong), None)
-        margin = min(map(self._margin, [*probes, *([failed] if failed else [])]))
+        if wrong and not failed:  # a clear miss makes a better example than a tie
+            failed = next((each for margin, each in missed if margin < -self._noise), wrong[0])
+        margin = min(*margins, self._margin(failed or probes[0]))
         if quick:
             return Trial(not failed, self.text, "", margin=margin)
         asked = list(failed or [point for probe in probes for point in probe])
@@ -185,7 +191,7 @@ class Proposition:
             loose=self.scope.loose(self.statement.formulas, asked),
             internal=not self.scope.solved(*self.statement.formulas),
             notes=self.scope.setting(space),
-            hints=self._hints(probes) if failed else (),
+            hints=self._hints(margins) if failed else (),
             curve=self._curve(space, (failed or probes[0])[0]),
         )
 
@@ -218,8 +224,7 @@ class Proposition:
         found = f"at {wrong} of {len(probes)} {unit}" if wrong else f"between the {len(probes)} {unit}"
         return f"false {found}; {example}"
 
-    def _hints(self, probes: Sequence[Probe]) -> tuple[str, ...]:
-        margins = list(map(self._margin, probes))
+    def _hints(self, margins: Sequence[float]) -> tuple[str, ...]:
         if isinstance(self.statement, Comparison) and self.statement.sign in ("=", "!="):
             return ()
         if max(margins) < -self._noise:

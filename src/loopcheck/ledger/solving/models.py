@@ -15,13 +15,12 @@ import sympy
 
 from loopcheck.errors import InputError, LoopcheckError, SolveError, unknown_name
 from loopcheck.inputs.compiling import compiled
-from loopcheck.inputs.formulas import split_member
 from loopcheck.interface import Model, Result, outcomes_at
 from loopcheck.ledger.solving.ranges import Point, point_text
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return type(value) in (int, float) or (isinstance(value, numbers.Real) and not isinstance(value, bool))
 
 
 @cache
@@ -53,9 +52,13 @@ class Solver:
     def parameters(self) -> Mapping[str, Any]:
         return self.model.parameters
 
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(self.parameters)
+
     def takes(self, name: str) -> bool:
         """Say whether `name` is a parameter, or a member of one."""
-        return name in self.parameters or split_member(name)[0] in self.parameters
+        return name in self._names or name.partition("[")[0] in self._names
 
     def parameters_at(self, changes: Point) -> Mapping[str, Any]:
         if (key := ("parameters", _key(changes))) not in self._kept:
@@ -104,8 +107,10 @@ class Solver:
         """Return a parameter, an outcome or a member of the solution."""
         if self.takes(name) and name in (given := self.parameters_at(changes)):
             return given[name]
-        self.prepare([changes])
-        if name in (quick := self._recall("outcomes", changes) or {}):
+        if (quick := self._recall("outcomes", changes)) is None:
+            self.prepare([changes])
+            quick = self._recall("outcomes", changes) or {}
+        if name in quick:
             return quick[name]
         result = self.result(changes)
         for known in (result.outcomes, members := getattr(result, "members", {})):

@@ -118,14 +118,14 @@ class Scope:
         return found
 
     def loose(self, formulas: Sequence[sympy.Basic], points: Sequence[Point]) -> tuple[str, ...]:
-        """Name the outcomes that are not unique. A model that solves in batches is asked at three points."""
+        """Name the outcomes that are not unique. A model that solves in batches is asked at two points."""
         return tuple(
             name
             for name, variant, own in self.solved(*formulas)
             if any(
                 own
                 in getattr(variant.solver.result(variant.changes({**self.fixed, **point})), "not_unique", ())
-                for point in ([*points[:2], points[-1]] if variant.solver.batches else points)
+                for point in ([points[0], points[-1]] if variant.solver.batches else points)
             )
         )
 
