@@ -53,6 +53,12 @@ def test_a_failed_table_names_each_cell_with_both_values(folder):
     assert found["computed"] == "2 of 4 agree; w in row 2 is 30, not 30,5; Price in row 4 is 41.5, not 41,0"
 
 
+def test_a_table_may_have_its_scenarios_across(folder):
+    folder.write("t.csv", "t,0,6\nw,30.0,33.0\np,40.0,41.0\n")
+    found = folder.one("table: {model: chain, file: t.csv}")
+    assert found["computed"] == "3 of 4 agree; p in column 3 is 41.5, not 41.0"
+
+
 def test_a_table_may_be_held_against_itself_within_its_rounding(folder):
     folder.write("t.csv", "place,x,y,total\nA,1.2,2.3,3.6\nB,1.2,2.3,3.5\n")
     folder.write("u.csv", "place,x,y,total\nA,1.2,2.3,3.7\n")
@@ -221,7 +227,11 @@ def test_members_and_derived_parameters_stay_symbols(folder):
         for by in ("c", "e", '"c[south]"')
     )
     *good, bad = folder.check(
-        formula % ("north", "south"), *trends, formula % ("south", "north"), models="m: firms.yml"
+        formula % ("north", "south"),
+        *trends,
+        "formula: {of: price, by: G, printed: -2/3}",
+        formula % ("south", "north"),
+        models="m: firms.yml",
     )
     assert {(each["verdict"], each["evidence"]) for each in good} == {("reproduced", "proved")}
     assert "c[north] and c[south] exchanged" in bad["hints"][0]

@@ -122,6 +122,7 @@ def test_a_claim_that_contradicts_a_true_one_is_inconsistent(folder):
         ("trend: {of: chain.p, rises_with: c}", "no range"),
         ("trend: {of: chain.p, rises_with: z, over: {z: [1, 2]}}", "unknown parameter 'z'"),
         ("holds: {that: chain.p > 1, over: {c: {from: 2, to: 1}}}", "backwards"),
+        ("trend: {of: chain.p, rises_with: c, over: {c: [1, 1]}}", "two numbers"),
         ("holds: {that: chain.p}", "compares nothing"),
     ],
 )
@@ -141,6 +142,7 @@ def test_a_mistake_is_reported_with_its_place_before_anything_is_solved(folder, 
     [
         ("value: {of: one.xx, printed: 1}", "Did you mean 'x'"),
         ("value: {of: one.x, printed: 3 units}", "number alone"),
+        ("formula: {of: one.x, by: aa, printed: 0}", "Did you mean 'a'"),
         ("holds: {that: one.x < b*two.x}", "b differs"),
     ],
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import io
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
@@ -22,6 +23,7 @@ from loopcheck.ledger.stating.paper import Paper
 from loopcheck.ledger.stating.schema import Cause
 from loopcheck.ledger.verdicts import BASES, EVIDENCE, MEANINGS, Finding, Verdict
 from loopcheck.notebooks.html import badge, markdown_html, table_html
+from loopcheck.notebooks.maths import typeset
 from loopcheck.notebooks.page import origin, write_page
 from loopcheck.outputs import write_csv
 from loopcheck.outputs.files import claim, write_folder
@@ -33,6 +35,10 @@ _EFFECTS = {True: "This changes a conclusion.", False: "This changes no conclusi
 
 def _count(number: int, word: str) -> str:
     return f"{number} {word}{'s' * (number != 1)}"
+
+
+def _text(plain: str) -> str:
+    return markdown_html(typeset(plain), inline=True)
 
 
 def _links(outcomes: Sequence[Outcome]) -> str:
@@ -116,14 +122,14 @@ def _figure(curves: Sequence[pd.DataFrame]) -> str:
 
 def _body(finding: Finding, why: str) -> Iterator[str]:
     sides = (("Printed", finding.printed), ("Computed", finding.computed))
-    boxes = "".join(f"<div><small>{side}</small> {escape(text)}</div>" for side, text in sides)
+    boxes = "".join(f"<div><small>{side}</small> {_text(text)}</div>" for side, text in sides)
     yield f'<div class="lc-sides">{boxes}</div>'
     if finding.counterexample:
-        yield f"<p>It fails at {escape(point_text(finding.counterexample))}.</p>"
+        yield f"<p>It fails at {_text(point_text(finding.counterexample))}.</p>"
     yield from (
-        f"<p>{escape(note)}</p>" for note in finding.notes[: 1 if len(finding.notes) > MAX_NOTES else None]
+        f"<p>{_text(note)}</p>" for note in finding.notes[: 1 if len(finding.notes) > MAX_NOTES else None]
     )
-    yield from (f"<p><em>A hint only:</em> {escape(hint)}</p>" for hint in finding.hints[:MAX_NOTES])
+    yield from (f"<p><em>A hint only:</em> {_text(hint)}</p>" for hint in finding.hints[:MAX_NOTES])
     yield markdown_html(why)
     if finding.curves:
         yield _figure(finding.curves)
@@ -143,7 +149,7 @@ def _card(paper: Paper, outcome: Outcome) -> str:
         f"<span>{escape(each)}</span>" for each in labels if each
     )
     says = f'<p class="lc-claim-says"><small>The paper:</small> {markdown_html(entry.says, inline=True)}</p>'
-    problems = " ".join(outcome.problems).replace(f"{paper.folder}", ".")
+    problems = " ".join(outcome.problems).replace(f"{paper.folder.absolute()}{os.sep}", "")
     body = "\n".join(_body(found, entry.why)) if found else f"<p>No verdict: {escape(problems)}</p>"
     return (
         f'<div class="lc-claim lc-{found.verdict if found else ""}" id="{escape(entry.id)}">'

@@ -12,6 +12,9 @@ assumed:                      # inputs that the paper leaves out
   e: {from: 1, to: 2, why: Section 5 gives only this range for the emissions of a unit.}
 
 names:                        # optional: plain words for the report
+  chain.p: retail price
+  chain.w: wholesale price
+  joint.p: joint price
   chain.revenue: tax revenue
   chain.emissions: emissions
 

@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 import sympy
 
-from loopcheck.errors import InputError, SolveError
+from loopcheck.errors import InputError, SolveError, unknown_name
 from loopcheck.ledger.checks.hints import formula_hint
 from loopcheck.ledger.checks.trials import Trial, apart
 from loopcheck.ledger.proving import same
@@ -80,6 +80,13 @@ class Formula:
         return None
 
     def verify(self, given: Point) -> None:
+        for name in (*self.by, *map(str, self.at)):
+            if not self.scope.takes(name) and name not in names_in(self.of, self.printed):
+                own = [sympy.Symbol(f"{model}.{name}") for model in self.scope.variants]
+                found = closed(self.scope, own, self.space.centre)
+                if not (found and sympy.Symbol(name) in found[0]):  # a symbol such as a game's share
+                    known = [n for each in self.scope.variants.values() for n in each.solver.parameters]
+                    raise unknown_name("parameter", name, known, self.scope.place)
         if self._closed() is None:
             self.scope.number(self.of - self.printed, self.space.centre)
 
@@ -90,7 +97,11 @@ class Formula:
         return f"at {point_text({str(k): v for k, v in self.at.items()})}: " * bool(self.at) + name
 
     def _closed(self) -> tuple[sympy.Expr, sympy.Expr, list[sympy.Basic]] | None:
-        if (found := closed(self.scope, [self.of, self.printed], self.space.centre)) is None:
+        point = dict(self.space.centre)
+        for name in filter(self.scope.takes, (*self.by, *map(str, self.at))):
+            if self.scope.lookup(name, point) is not None:  # set, so that a derived parameter stays a symbol
+                point[name] = self.scope.number(sympy.Symbol(name), point)
+        if (found := closed(self.scope, [self.of, self.printed], point)) is None:
             return None
         (true, printed), valid = found
         for name in self.by:

@@ -48,11 +48,12 @@ def number_slip(pairs: Sequence[Pair]) -> str | None:
 
 
 def table_hints(
-    wrong: Mapping[str, Mapping[int, Pair]], computed: Mapping[str, Mapping[int, float]]
+    wrong: Mapping[str, Mapping[int, Pair]], computed: Mapping[str, Mapping[int, float]], line: str
 ) -> Iterator[str]:
     """Explain each column's wrong cells, by row: by another column, by another row, or by one slip."""
+    across = "columns" if line == "row" else "rows"
     for name, cells in wrong.items():
-        rows = f"row{'s' * (len(cells) > 1)} {', '.join(map(str, cells))}"
+        rows = f"{line}{'s' * (len(cells) > 1)} {', '.join(map(str, cells))}"
         these = f"The wrong cells of {name}" if len(cells) > 1 else f"{name} in {rows}"
         twins = (
             other
@@ -62,14 +63,14 @@ def table_hints(
         )
         crossed = zip(cells.values(), reversed(list(cells.values())), strict=True)
         if twin := next(twins, None):
-            yield f"{these} would agree as values of {twin}: two columns may be swapped."
+            yield f"{these} would agree as values of {twin}: two {across} may be swapped."
         elif len(cells) > 1 and all(_near(cell, value) for (cell, _), (_, value) in crossed):
             yield f"{these} would agree in reverse order: {rows} may be swapped."
         elif slip := number_slip(list(cells.values())):
             yield f"{these} would agree {slip}."
         else:
             slips = ((row, number_slip([pair])) for row, pair in cells.items() if len(cells) <= 3)
-            yield from (f"{name} in row {row} would agree {slip}." for row, slip in slips if slip)
+            yield from (f"{name} in {line} {row} would agree {slip}." for row, slip in slips if slip)
 
 
 def formula_hint(printed: sympy.Expr, fits: Callable[[sympy.Expr], bool]) -> str | None:

@@ -59,6 +59,7 @@ class Numbers:
 
     scope: Scope
     cells: Sequence[Cell]
+    line: str = "row"  # what a scenario is in the file
 
     def open_to(self, name: str) -> bool:
         return name not in self.scope.fixed and any(name not in cell.point for cell in self.cells)
@@ -83,7 +84,7 @@ class Numbers:
         value, noise = self.scope.defined(cell.formula, point), self.scope.noise(cell.formula)
         if printed.number is None:
             remedy = "Type the number alone, with no unit or note"
-            row = f" in row {cell.row}" * bool(cell.row)
+            row = f" in {self.line} {cell.row}" * bool(cell.row)
             raise InputError(
                 f"{cell.name} is a number, and '{printed.text}'{row} is not", remedy, self.scope.place
             )
@@ -146,13 +147,14 @@ class Numbers:
                 missed.setdefault(each.cell.name, {})[each.cell.row] = (each.cell.printed, each.value)
         names = {cell.name: self.scope.words(cell.name) for cell in self.cells}
         cells = [
-            f"{names[e.cell.name]} in row {e.cell.row} is {e.text}, not {e.cell.printed.text}" for e in wrong
+            f"{names[e.cell.name]} in {self.line} {e.cell.row} is {e.text}, not {e.cell.printed.text}"
+            for e in wrong
         ]
         rows = [
             {
-                "row": each.cell.row,
+                self.line: each.cell.row,
                 **{name: str(v) for name, v in each.cell.point.items() if self.scope.takes(name)},
-                "column": each.cell.name,
+                "outcome": each.cell.name,
                 "printed": each.cell.printed.text,
                 "computed": each.text,
                 "agrees": each.agrees,
@@ -166,7 +168,7 @@ class Numbers:
                 [f"{len(found) - len(wrong)} of {len(found)} agree", *cells[: 1 if more else None], *more]
             ),
             "notes": tuple(f"{each}." for each in cells) if more else (),
-            "hints": tuple(table_hints(missed, computed)),
+            "hints": tuple(table_hints(missed, computed, self.line)),
             "detail": pd.DataFrame(rows),
         }
 

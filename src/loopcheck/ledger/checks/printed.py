@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -56,11 +57,12 @@ def read_printed(cell: Any, place: Place, trusted: Mapping[str, str] | None = No
 
 @dataclass(frozen=True)
 class PrintedTable:
-    """A header, and each row's filled cells by the row's number in the file."""
+    """A header, and each scenario's filled cells by the number of its `line`, a row or a column."""
 
     place: Place
     headers: list[str]
     rows: dict[int, dict[str, Printed]]
+    line: str
 
 
 def read_rows(path: Path, encoding: str) -> PrintedTable:
@@ -73,19 +75,24 @@ def read_rows(path: Path, encoding: str) -> PrintedTable:
     lines = [(number, row) for number, row in sheet.rows() if any(map(shown, row)) and not is_comment(row)]
     if len(lines) < 2:
         raise InputError("the table has no rows", "Write a header, then a row for each scenario", sheet.place)
-    (top, header), *body = lines
+    (top, first), line = lines[0], "row"
+    if (ahead := [cell for cell in first[1:] if shown(cell)]) and all(map(readings, ahead)):  # names run down
+        columns = itertools.zip_longest(*(row for _, row in lines), fillvalue="")
+        numbers, lines, line = [number for number, _ in lines], list(enumerate(columns, 1)), "column"
+    (_, header), *body = lines
     headers = [shown(cell) for cell in header]
     if twice := [name for name in headers if name and headers.count(name) > 1]:
         raise InputError(f"the column '{twice[0]}' stands twice", "Rename one", sheet.place.at(row=top))
     marks = proven_marks(cell for _, row in body for cell in row)
     trusted = trusted_marks(set(), marks, sheet.separator or ",") or {".": "."}
     rows: dict[int, dict[str, Printed]] = {}
-    for number, row in body:
-        for at, cell in enumerate(row):
-            place = sheet.place.at(row=number, column=at + 1)
+    for number, cells in body:
+        for at, cell in enumerate(cells):
+            row, column = (number, at + 1) if line == "row" else (numbers[at], number)
+            place = sheet.place.at(row=row, column=column)
             if shown(cell) in _NOTHING:
                 continue
             if at >= len(headers) or not headers[at]:
                 raise InputError("this cell has no header", "Name its column, or quote a comma", place)
             rows.setdefault(number, {})[headers[at]] = read_printed(cell, place, trusted)
-    return PrintedTable(sheet.place.at(row=top), [name for name in headers if name], rows)
+    return PrintedTable(sheet.place.at(row=top), [name for name in headers if name], rows, line)

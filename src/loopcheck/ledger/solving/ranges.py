@@ -6,6 +6,7 @@ import itertools
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -128,11 +129,18 @@ class Space:
         return next(filter(still, tries), point)
 
 
+def _listed(value: Any) -> Any:
+    """Return text such as 1/3 as its number, and anything else as it is."""
+    with suppress(InputError):
+        return float(exact(value)) if isinstance(value, str) else value
+    return value
+
+
 def read_range(name: str, given: Any, place: Place) -> Space:
     """Read a list of values, or `from` and `to` with or without a `step`."""
     name = normal_name(name).replace(" ", "")
     if isinstance(given, list) and given:
-        return Space({}, [{name: value} for value in given])
+        return Space({}, list({repr(value): {name: value} for value in map(_listed, given)}.values()))
     keys = {str(key).casefold(): value for key, value in given.items()} if isinstance(given, Mapping) else {}
     if unknown := [key for key in keys if key not in _KEYS]:
         raise unknown_name("key", unknown[0], _KEYS, place)
@@ -141,7 +149,7 @@ def read_range(name: str, given: Any, place: Place) -> Space:
     low, high = exact(keys["from"], place), exact(keys["to"], place)
     if low > high:
         raise InputError(f"the range of {name} runs backwards", "Swap 'from' and 'to'", place)
-    if low < high and "step" not in keys:
+    if float(low) < float(high) and "step" not in keys:
         return Space({name: (float(low), float(high))})
     step = exact(keys.get("step", 1), place)
     if step <= 0 or (high - low) / step > MAX_CASES:

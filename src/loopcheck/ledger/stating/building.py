@@ -12,12 +12,14 @@ import sympy
 
 from loopcheck.errors import InputError, Place, unknown_name
 from loopcheck.inputs.formulas import parse_formula
+from loopcheck.inputs.parameters import exact
 from loopcheck.ledger.checks.formulas import Formula, formula_text
 from loopcheck.ledger.checks.numbers import Audited, Cell, Numbers
 from loopcheck.ledger.checks.printed import read_printed
 from loopcheck.ledger.checks.propositions import Proposition
 from loopcheck.ledger.checks.statements import DIRECTIONS, Comparison, Trend
 from loopcheck.ledger.checks.trials import Check
+from loopcheck.ledger.solving.models import is_number
 from loopcheck.ledger.solving.ranges import Space
 from loopcheck.ledger.solving.scope import bind, names_in
 from loopcheck.ledger.stating import schema
@@ -27,7 +29,7 @@ from loopcheck.ledger.stating.paper import Paper, placed, spelt
 
 def _pairs(context: Context, keys: schema.ValueKeys) -> Iterator[tuple[str, Any]]:
     """Yield each name with what is printed for it: one, a mapping of several, or a list of forms."""
-    if isinstance(keys.printed, Mapping) == (keys.of is not None):
+    if isinstance(keys.printed, Mapping) == (keys.of is not None) or keys.printed == {}:
         remedy = "Write 'of' and 'printed', or only 'printed' with a line for each outcome"
         raise InputError("it is not clear what is printed here", remedy, context.place())
     for name, given in (keys.printed if keys.of is None else {keys.of: keys.printed}).items():
@@ -49,7 +51,7 @@ def _value(context: Context, keys: schema.ValueKeys, model: str | None) -> Itera
 
 def _formula(context: Context, keys: schema.FormulaKeys, model: str | None) -> Iterator[Check]:
     at = {
-        sympy.Symbol(name): parse_formula(value, context.place("at"))
+        sympy.Symbol(name): sympy.Rational(exact(value, context.place("at")))
         for name, value in spelt(keys.at).items()
     }
     for name, text in _pairs(context, keys):
@@ -90,7 +92,7 @@ def _table(context: Context, keys: schema.TableKeys, model: str | None) -> Itera
         rounded = {
             name: row[h].rounding for h, name in inputs.items() if name in point and not scope.takes(name)
         }
-        with placed(table.place.at(row=number)):
+        with placed(table.place.at(**{"row": None, table.line: number})):
             for variant in scope.variants.values():
                 variant.solver.parameters_at({n: v for n, v in point.items() if variant.solver.takes(n)})
         cells += [
@@ -98,9 +100,11 @@ def _table(context: Context, keys: schema.TableKeys, model: str | None) -> Itera
             for h, f in zip(printed, bound, strict=True)
             if h in row
         ]
+    if constant := [header for header, formula in printed.items() if formula.is_number]:
+        raise InputError(f"the column '{constant[0]}' names no outcome", "Rename it", table.place)
     if not cells:
         raise InputError("the table prints no outcome", "Add a column that is named as one", table.place)
-    yield Numbers(scope, cells)
+    yield Numbers(scope, cells, table.line)
 
 
 def _audit(context: Context, keys: schema.AuditKeys, model: str | None) -> Iterator[Check]:
@@ -140,6 +144,9 @@ def _proposition(
                 f"{stated.by} has no range", f"Add over: {{{stated.by}: {{from: 1, to: 2}}}}", place
             )
         space = space if stated.by in space.names else space * context.paper.assumed[stated.by]
+        listed = [case.get(stated.by) for case in space.cases if stated.by not in space.spans]
+        if listed and not (all(map(is_number, listed)) and len(set(listed)) > 1):
+            raise InputError(f"a trend needs two numbers or more for {stated.by}", "Give a range", place)
     text += f", if {' and '.join(keys.provided)}" * bool(keys.provided)
     return Proposition(scope, context.label(scope.words(text), model), stated, space, provided)
 
