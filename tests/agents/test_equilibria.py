@@ -232,3 +232,24 @@ def test_many_firms_agree_with_the_closed_form(cross):
     np.testing.assert_allclose(result.solution["q"], np.linalg.solve(slopes, (price - costs).T).T, atol=1e-8)
     assert (result.checks["monotone"], result.checks["deviation"], result.not_unique) == (True, "none", set())
     assert result.outcomes["total_q"] == pytest.approx(result.solution["q"].sum())
+
+
+def test_a_kink_may_stand_in_a_condition_or_in_what_is_given():
+    stated = {
+        "given": {"price": "max(4, 20 - q)"},
+        "agents": {"firm": {"chooses": ["q"], "maximises": "(price - tax)*q - q^2/20"}},
+        "variables": {"tax": "tax - min(2, q)"},
+    }
+    assert agents.load(stated).solve().outcomes == pytest.approx({"q": 20, "tax": 2, "price": 4, "firm": 20})
+
+
+def test_stocks_link_periods_for_many_firms():
+    """Making costs 1 now and 9 later, and storing 1, so each firm makes all at first."""
+    firm = {
+        "chooses": ["make[i,t]", "sell[i,t]", "stock[i,t]"],
+        "maximises": "sum(t, (43 - sum(i, sell[i,t]))*sell[i,t] - c[t]*make[i,t] - stock[i,t])",
+        "subject_to": {"kept[i,t]": "stock[i,t] = sum(s, last[t,s]*stock[i,s]) + make[i,t] - sell[i,t]"},
+    }
+    parameters = {"c[t]": [1, 9, 9], "last[t,s]": np.eye(3, k=-1)}
+    model = agents.load({"sets": {"i": 20, "t": 3, "s": {"same_as": "t"}}, "parameters": parameters, "agents": {"f[i]": firm}})
+    assert model.solve().solution["sell"] == pytest.approx(np.tile([42, 41, 40], (20, 1)) / 21)

@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 import sympy
 
-from loopcheck import agents
+from loopcheck import InputError, agents
+from loopcheck.agents.checking.concavity import proved
 from loopcheck.agents.checking.reply import replies
 from loopcheck.agents.solving import elimination
+from loopcheck.agents.solving.curvature import semidefinite
 
 SIZES = {"i": 2, "j": 3, "k": 2, "l": 3}
 TWINS = {"i": "ik", "k": "ik", "j": "jl", "l": "jl"}
@@ -153,7 +155,7 @@ def test_conditions_and_newton_steps_agree_with_plain_sympy(seed, monkeypatch):
             blocks = system.jacobian(x)
             for name, shape in system.shapes.items():
                 blocks.add_diagonal(name, np.full(shape, lift))
-            assert elimination.semidefinite(blocks, dict.fromkeys(system.shapes, False)) == monotone
+            assert semidefinite(blocks, dict.fromkeys(system.shapes, False)) == monotone
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -173,3 +175,44 @@ def test_each_members_own_problem_changes_as_its_objective_does(seed):
         assert change[0, i] == pytest.approx(
             np.resize(before["firm"] - values["firm"], 2)[i], rel=1e-8, abs=1e-9
         )
+
+
+def drawn_shape(draw, depth):
+    if not depth:
+        return draw.choice(["x", "y", "x", "y", "(x + y)", "(2 - x)", "(x - y)", "1.5"])
+    a, b = drawn_shape(draw, depth - 1), drawn_shape(draw, draw.randrange(depth))
+    forms = ["({} + {})", "({} - {})", "(-{})", "({}*{})", "max({}, {})", "min({}, {})", "abs({})", "exp({})"]
+    return draw.choice([*forms, "log({})", *(f"({{}})^({p})" for p in (2, 3, 0.5, 1.5, -1, -2))]).format(a, b)
+
+
+def test_what_is_proved_concave_lies_above_its_chords():
+    draw, count = random.Random(0), 0
+    ends = np.random.default_rng(0).uniform(0, 3, (2, 2, 1, 400))
+    for _ in range(300):
+        objective = drawn_shape(draw, draw.randint(1, 3))
+        try:
+            system = agents.load({"agents": {"me": {"chooses": ["x", "y"], "maximises": objective}}}).system()
+        except InputError:  # such as the root of -1.5
+            continue
+        reply, values = replies(system.derivation)["me"], system.values(np.ones(system.size))
+        with np.errstate(all="ignore"):
+            if not proved(reply, values, dict.fromkeys(reply.choices, (np.zeros(1), np.full(1, 3.0)))).all():
+                continue
+            held = reply.held(values, reply.conditions.program, 400)
+            a, b, middle = (
+                held.at(dict(zip(reply.choices, plan[:, 0], strict=True))).full(reply.loss, reply.axes)
+                for plan in (*ends, ends.mean(0))
+            )
+            inside = np.isfinite(a + b)
+            assert (middle <= (a + b) / 2 + 1e-9 * (1 + abs(a) + abs(b)))[inside].all(), objective
+        count += 1
+    assert count > 50
+
+
+@pytest.mark.parametrize(("bonus", "verdict"), [(0, True), (1e-5, False)])
+def test_a_planner_of_many_links_is_proved_concave_only_if_it_is(bonus, verdict):
+    objective = f"{bonus}*q[1,1]^2 - sum(i, sum(j, q[i,j])^2) - sum(j, sum(i, q[i,j])^2)"
+    stated = {"sets": {"i": 40, "j": 150}, "agents": {"me": {"chooses": ["q[i,j]"], "maximises": objective}}}
+    system = agents.load(stated).system()
+    reply, box = replies(system.derivation)["me"], (np.zeros((1, 1, 1)), np.ones((1, 1, 1)))
+    assert proved(reply, system.values(system.problem.start), dict.fromkeys(reply.choices, box)).all() == verdict

@@ -17,7 +17,7 @@ import sympy
 from loopcheck.agents.checking.ranges import Range, Ranges, over
 from loopcheck.agents.checking.reply import Reply
 from loopcheck.agents.solving.calculus import Slopes, gap
-from loopcheck.agents.solving.elimination import semidefinite
+from loopcheck.agents.solving.curvature import semidefinite
 from loopcheck.agents.stating.arrays import Values
 from loopcheck.agents.stating.indexed import (
     ONE,

@@ -13,7 +13,7 @@ from loopcheck.agents.checking.concavity import each_member, proved
 from loopcheck.agents.checking.ranges import Range, bulk
 from loopcheck.agents.checking.reply import Reply, replies
 from loopcheck.agents.checking.search import Found, better_plans
-from loopcheck.agents.solving.elimination import semidefinite
+from loopcheck.agents.solving.curvature import semidefinite
 from loopcheck.agents.solving.system import System
 from loopcheck.agents.stating.arrays import Values, aligner
 from loopcheck.agents.stating.indexed import is_label

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from loopcheck.agents.solving.blocks import Blocks
+from loopcheck.agents.solving.curvature import semidefinite
 from loopcheck.agents.solving.derivation import derive
-from loopcheck.agents.solving.elimination import semidefinite, solver
+from loopcheck.agents.solving.elimination import solver
 from loopcheck.agents.stating.arrays import Values, aligner
 from loopcheck.agents.stating.data import Data
 from loopcheck.agents.stating.indexed import free, pieces, rename
