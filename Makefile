@@ -29,7 +29,7 @@ refresh: $(READY) ## Renew the outputs stored in the notebooks, and the README's
 
 benchmarks: $(READY) ## Measure again, and rewrite book/benchmarks; wants an idle machine
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraints requirements.lock --editable '.[benchmarks]'
-	for topic in games register siting equilibrium sweeps; do $(BIN)/python benchmarks/$$topic.py || exit 1; done
+	for topic in $(filter-out %/harness.py,$(wildcard benchmarks/*.py)); do $(BIN)/python $$topic || exit 1; done
 
 lowest: $(READY) ## The ledger and every example, with the lowest versions that pyproject.toml allows
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python _build/lowest

@@ -30,7 +30,7 @@ dependencies:
   - rich>=13.9
   - ruamel.yaml>=0.18
   - scipy>=1.15
-  - sympy>=1.13
+  - sympy>=1.14
   - pip
   - pip:
       - --editable .

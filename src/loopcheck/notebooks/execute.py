@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import sys
 import tempfile
 import time
 import warnings
@@ -57,12 +58,14 @@ def _prepared(path: Path, parameters: Mapping[str, Any]) -> Any:
 
 def _kernel_manager(cwd: Path, env: Mapping[str, str], sockets: str) -> type:
     """Make a manager whose kernel is this very Python, with its own folder and environment."""
-    from jupyter_client.kernelspec import KernelSpecManager
+    from jupyter_client.kernelspec import KernelSpec
     from jupyter_client.manager import AsyncKernelManager
 
     class Manager(AsyncKernelManager):
+        # The kernel that a user has installed as "python3" may be any Python.
+        kernel_spec = KernelSpec(argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"])
+
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
-            self.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])  # a user's "python3" may be any
             if os.name == "posix" and len(os.fsencode(sockets)) <= _SOCKET_PATH:  # it then needs no port
                 self.transport, self.ip = "ipc", f"{sockets}/k"
             # Every shutdown interrupts the kernel first, which it would sometimes log as an error.

@@ -1,11 +1,13 @@
-// A phone shows no scroll bar, so say when a table or a figure goes on beyond the edge.
-addEventListener("DOMContentLoaded", () => {
-  const boxes = ".lc-table, .lc-picture, .pst-scrollable-table-container, main > table";
+// A phone shows no scroll bar, so say when a table, a figure or a formula goes on beyond the edge.
+addEventListener("load", async () => {
+  await window.MathJax?.startup?.promise;
+  const boxes = ".lc-table, .lc-picture, .pst-scrollable-table-container, main > table, .lc-display, div.math";
   for (const box of document.querySelectorAll(boxes)) {
-    const sign = Object.assign(document.createElement("p"), { className: "lc-sideways", hidden: true });
-    sign.textContent = "Scroll sideways for the rest →";
+    const sign = Object.assign(document.createElement("span"), { className: "lc-sideways" });
     box.before(sign);
-    const watch = new ResizeObserver(() => (sign.hidden = box.scrollWidth <= box.clientWidth + 2));
+    const watch = new ResizeObserver(() => {
+      sign.textContent = box.scrollWidth > box.clientWidth + 2 ? "Scroll sideways for the rest →" : "";
+    });
     for (const part of [box, ...box.children]) watch.observe(part);
   }
 });
