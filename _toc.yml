@@ -13,6 +13,7 @@ parts:
           - file: notebooks/agri_waste/subsidy
           - file: notebooks/agri_waste/robustness
           - file: notebooks/agri_waste/exercises
+          - file: book/agri_waste/summary
       - file: book/pesticide/index
         title: 2. Pesticide waste
         sections:
@@ -21,7 +22,10 @@ parts:
           - file: notebooks/pesticide/simple
           - file: notebooks/pesticide/network
           - file: notebooks/pesticide/robustness
+          - file: notebooks/pesticide/scenarios
           - file: notebooks/pesticide/exercises
+          - file: book/pesticide/scenarios
+          - file: notebooks/pesticide/summary
       - file: book/subsidy/index
         title: 3. Three subsidies
         sections:
@@ -32,6 +36,7 @@ parts:
           - file: notebooks/subsidy/together
           - file: notebooks/subsidy/power
           - file: notebooks/subsidy/exercises
+          - file: book/subsidy/summary
       - file: book/together
   - caption: The evidence
     chapters:
