@@ -75,3 +75,7 @@ def test_the_readme_has_the_current_scoreboard():
     assert scoreboard_markdown(PAPERS, LEDGER) in (ROOT / "README.md").read_text("utf-8"), (
         "run `make refresh`"
     )
+
+
+def test_most_of_the_books_claims_are_data():
+    assert sum(bool(entry.kinds) for entries in LEDGER.values() for entry in entries.values()) >= 50

@@ -216,7 +216,8 @@ def _checks(
     context: Context, part: schema.Checked, repair: tuple[schema.Repair, tuple[Any, ...]] | None
 ) -> Iterator[Check]:
     if not part.kinds:
-        raise InputError("this has no check", f"Add one of {', '.join(schema.CHECKS)}", context.place())
+        remedy = f"Add one of {', '.join(schema.CHECKS)}; for one of the book's own papers, use --paper"
+        raise InputError("this has no check", remedy, context.place())
     if part.all:
         for at, each in enumerate(part.all):
             yield from _checks(context.under(each, (*context.trail, "all", at)), each, repair)
