@@ -79,7 +79,7 @@ causes:
       Does Figure 7 assume that each firm gains by optimising alone? Should (1, 1) be a saddle in Figures 5
       and 6?
   - id: agri-section-6-words
-    title: Section 6 puts its own results loosely into words.
+    title: Two sentences and a list in section 6 differ from its equations.
     changes_conclusion: false
     effect: >-
       Its inequalities are right. The two requirements drawn from them hold if read net of gains, and the list
@@ -88,15 +88,16 @@ causes:
       In simulation 5, a subsidy of 0.25 brings every start inside the square to (1, 1), although each firm's
       investment costs 1.
     question: Are the costs that a subsidy must cover meant net of what the firm gains?
-  - id: agri-misprints
-    title: Brackets are missing from two Jacobians, and one pair of strategies is misnamed.
+  - id: agri-brackets
+    title: Two Jacobians lack a pair of brackets, in the text we had.
     changes_conclusion: false
-    effect: >-
-      Everything that follows uses the right forms. The brackets may have been lost from the text we had.
-    demonstration: >-
-      The diagonals of (10) and (12) read $1 - 2x[\dots]$ for $(1 - 2x)[\dots]$. Simulation 2 describes (0, 1)
-      as neither firm optimising.
-    question: Does the typeset paper have the brackets?
+    effect: Everything that follows uses the right form, so they may have been lost in extraction.
+    demonstration: The diagonals of (10) and (12) read $1 - 2x[\dots]$ for $(1 - 2x)[\dots]$.
+  - id: agri-strategy-names
+    title: One pair of strategies is misnamed.
+    changes_conclusion: false
+    effect: Section 5.2 names the same point correctly.
+    demonstration: Simulation 2 describes (0, 1) as neither firm optimising.
 claims:
   - id: agri-equations-1-3
     where: Equations (1) to (3)
@@ -206,7 +207,7 @@ claims:
       table-2.yml: sha256:721eed939237
     evidence: proved
     basis: published
-    cause: agri-misprints
+    cause: agri-brackets
     why: >-
       The diagonal reads $1 - 2x[\dots]$ where the derivative is $(1 - 2x)[\dots]$. The brackets may have been
       lost from the text we had: the propositions use the right form.
@@ -248,7 +249,7 @@ claims:
       table-3.yml: sha256:cec9b5c54a11
     evidence: proved
     basis: published
-    cause: agri-misprints
+    cause: agri-brackets
     why: >-
       The diagonal lacks the same brackets as in (10), and here too they may have been lost from the text we
       had. The determinant and trace that follow use the right form.
@@ -500,15 +501,15 @@ claims:
           J_11: (pi_m - pi_mj) - ((1 + gamma)*pi_m - C_m + d + pi_e) - S_y
           J_22: (pi_f - pi_fj) - ((1 + theta)*pi_f - C_r + pi_r) - S_y
       change: the benefit is read as what a firm gains by refusing while the other optimises
-    cause: agri-section-6-words
     printed: S_y > gamma*pi_m + d, if the share of starts that reach (1, 1) > 0.999 (one of 2 statements)
     computed: as printed, false at 2 of 3 points; 0.25 against 0.5 at S_y = 0.25 (0 of 2 hold); after the change, the same formula (2 of 2 hold)
     verdict: reproduced-with-changes
-    evidence: proved
-    basis: published
     rests_on:
       table-3.yml: sha256:cec9b5c54a11
       simulations.csv: sha256:e424b84129b7
+    evidence: proved
+    basis: published
+    cause: agri-section-6-words
     why: >-
       A subsidy need not exceed what a firm earns by optimising alone, since larger earnings make it less
       necessary. It must exceed what a firm gains by standing aside, and that is what the inequalities before
@@ -600,7 +601,7 @@ claims:
       stability.yml: sha256:85385675f15c
     evidence: computed
     basis: published
-    cause: agri-misprints
+    cause: agri-strategy-names
     why: At (0, 1) the recycler optimises, as section 5.2 says. The printed words are those of simulation 1.
   - id: agri-simulation-3
     where: Simulation 3, Figure 10

@@ -26,8 +26,8 @@ causes:
     title: The factors' weights do not sum to 1.
     changes_conclusion: null
     effect: >-
-      The method makes them do so. The ranking of factors may be affected. The choice of sites is not, since
-      no weight enters that model.
+      The method makes them do so. The ranking of factors may be affected. No weight appears in the
+      equations that choose the sites.
     demonstration: The twelve entries of $R$ in equation 4 add up to $0.744$.
     question: >-
       Did the network have further nodes that took the rest, and which weight belongs to which factor?

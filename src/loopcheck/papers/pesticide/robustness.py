@@ -81,7 +81,7 @@ def plot_conclusions(shares: pd.DataFrame, ax: Axes | None = None) -> Axes:
 
 def plot_frequencies(shares: pd.DataFrame, chosen: Chosen, ax: Axes | None = None) -> Axes:
     """Draw `frequencies` as a grid, with a frame round each printed site."""
-    ax = style.axes(ax, size=(7, 2.3))
+    ax = style.axes(ax, size=(5.6, 2.1))
     ax.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     for (row, column), share in np.ndenumerate(shares.to_numpy()):
         ax.text(

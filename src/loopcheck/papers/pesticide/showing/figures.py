@@ -14,7 +14,7 @@ from loopcheck.style import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY
 
 def plot_totals(printed: Printed, ax: Axes | None = None) -> Axes:
     """Draw Table 2's total at each stage against the waste in Table 1."""
-    ax = style.axes(ax, size=(6.4, 2.7))
+    ax = style.axes(ax, size=(5.4, 2.6))
     received, waste = printed.received, printed.areas["waste"].sum()
     bars = (("recycling", 0, 0, SKY), ("processing", 1, 0, ORANGE), ("redistribution", 2, 0, GREEN))
     for tier, row, left, colour in (*bars, ("landfill", 2, received["redistribution"], RED)):
@@ -52,7 +52,7 @@ def plot_weights(printed: Printed, ours: Mapping[str, float], ranges: pd.DataFra
 
 def plot_frontier(frontier: pd.DataFrame, forced: tuple[float, float], ax: Axes | None = None) -> Axes:
     """Draw the distinct plans of a frontier, named by their processing sites, and the printed sites' plan."""
-    ax = style.axes(ax, size=(6.4, 3.9))
+    ax = style.axes(ax, size=(4.8, 3.6))
     plans = frontier.round({"nuisance": 3}).drop_duplicates("nuisance")
     ax.plot(plans["nuisance"], plans["cost"], "o:", color=BLUE, label="best plan under a cap")
     for _, plan in plans.drop_duplicates("open_processing", keep="last").iterrows():
