@@ -38,7 +38,7 @@ def conclusions(game: games.Game, sweep: pd.DataFrame) -> pd.DataFrame:
             (with_["basin_11"] > without["basin_11"]) | (with_["basin_11"] == 1),
         ),
         ("Conclusion 3", "The reprocessor closes its last gap faster", reached & (reprocessor > recycler)),
-        ("The advice", "The subsidy can be withdrawn later", reached & (without["basin_11"] > 0)),
+        ("The advice", "Going further, the subsidy can stop altogether", reached & (without["basin_11"] > 0)),
     ]
     rows = [(source, statement, held.mean(), len(held)) for source, statement, held in tests]
     return pd.DataFrame(rows, columns=["source", "statement", "share", "draws"])

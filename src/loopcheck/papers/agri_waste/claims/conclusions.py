@@ -62,7 +62,7 @@ def _reducible(markets: pd.DataFrame) -> Finding:
     )
     return Finding(
         "a grown market needs less subsidy",
-        computed or "no market needs a subsidy",
+        computed or "no such market needs a subsidy",
         holds(falls.all() and len(falls) > 0),
         markets,
     )
