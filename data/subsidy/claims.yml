@@ -34,7 +34,8 @@ names:
   remanufacturing: with βm
   carbon: with θ
   all_three: with all three
-  network: as printed
+  network: under (16) as printed
+  repaired: in the repaired model
   more_consumer: with βd + 3
   more_remanufacturing: with βm + 3
   first_step: gain from 3 to 6
@@ -45,9 +46,10 @@ names:
   shopping_n: transaction cost
   shopping_r: transaction cost
   no_subsidy: with none
-  q_ms_n: new units
-  q_ms_r: remanufactured units
-  q_md: returns
+  q_ms_n: new flow
+  q_ms_r: remanufactured flow
+  q_md: return flow
+  emissions: total CO₂e
   recycling_rate: recycling rate
   e: abatement
   manufacturer_profit: manufacturer's profit
@@ -394,7 +396,8 @@ claims:
     basis: assumed
     why: >-
       Without the limit this scenario has no solution to find. The start (all ones) and what the tolerance
-      measures (the residual) are not in the text we had, so we assume them.
+      measures (the residual) are not in the text we had, so we assume them. A start of all zeros gives
+      the same answer.
   - id: subsidy-uniqueness
     where: Sections 4.1 and 6.2
     says: The equilibrium is unique.

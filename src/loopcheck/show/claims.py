@@ -7,15 +7,15 @@ from loopcheck.errors import LoopcheckError, unknown_name
 from loopcheck.ledger import Finding
 from loopcheck.ledger.solving.ranges import point_text
 from loopcheck.ledger.stating.schema import FIELDS, Cause, Entry
-from loopcheck.ledger.verdicts import BASES
+from loopcheck.ledger.verdicts import ADVERSE, BASES
 from loopcheck.notebooks.html import badge, markdown_html, table_html
 from loopcheck.notebooks.maths import typeset
 from loopcheck.notebooks.recording import CLAIMS, hand_back
 from loopcheck.papers import ledger_of
 from loopcheck.show.emit import emit
 
+_MOST_NOTES = 3
 _INPUTS = {"published": "published inputs", "assumed": "assumed inputs", "illustration": "our own data"}
-_EFFECTS = {True: "It changes a conclusion.", None: "It may change a conclusion.", False: ""}
 
 
 def _text(plain: str) -> str:
@@ -42,7 +42,8 @@ def _reason(entry: Entry, cause: Cause | None) -> str:
     """The stored words. A page that was run with other values labels them, by their class."""
     why = entry.why
     if cause:
-        why += f"\n\n*Cause:* {cause.title.rstrip('.')}. {_EFFECTS[cause.changes_conclusion]}"
+        label = "Cause" if entry.verdict in ADVERSE else "Why it needs a change"
+        why += f"\n\n*{label}:* {cause.title.rstrip('.')}."
     return f'<div class="lc-why">{markdown_html(why)}</div>'
 
 
@@ -54,10 +55,12 @@ def card(entry: Entry, finding: Finding, cause: Cause | None = None) -> str:
     )
     moved = bool(entry.differences(vars(finding)))
     other = f"<p>This run's inputs are not the ledger's, where the verdict is <em>{entry.verdict}</em>.</p>"
-    parts = [f'<div class="lc-sides">{sides}</div>', other if moved else _reason(entry, cause)]
-    parts += [f"<p><small>{_text(note)}</small></p>" for note in finding.notes[:1]]
+    notes = list(finding.notes[: 1 if len(finding.notes) > _MOST_NOTES else None])
     if finding.counterexample and finding.evidence != "computed":
-        parts.append(f"<p><small>It fails at {_text(point_text(finding.counterexample))}.</small></p>")
+        notes.append(f"It fails at {point_text(finding.counterexample)}.")
+    parts = [f'<div class="lc-sides">{sides}</div>']
+    parts += [f"<p><small>{_text(' '.join(notes))}</small></p>"] * bool(notes)
+    parts.append(other if moved else _reason(entry, cause))
     if finding.detail is not None:
         detail = finding.detail.map(lambda cell: typeset(cell) if isinstance(cell, str) else cell)
         table = table_html(detail.rename(columns=lambda name: typeset(str(name))), markdown=True)

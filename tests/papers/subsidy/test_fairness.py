@@ -59,7 +59,8 @@ def test_what_the_reasons_say_of_the_assumed_cost(by_hand):
 
 def test_the_methods_verdict_does_not_turn_on_our_start(study):
     scenario = study.model.with_parameters(theta=9, reading="printed-bounded")
-    found = network.solve(scenario, "fixed-step", step=0.01, start=np.zeros_like(study.strongest.x))
+    start = {name: np.zeros_like(values) for name, values in study.strongest.solution.items()}
+    found = network.solve(scenario, "fixed-step", step=0.01, start=start)
     assert found.converged
     assert found.outcomes == pytest.approx(study.strongest.outcomes, abs=1e-3)
 

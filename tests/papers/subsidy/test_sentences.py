@@ -24,9 +24,9 @@ def test_the_course_of_an_outcome(values, expected):
 @pytest.mark.parametrize(
     ("alpha", "course", "ceiling"),
     [
-        (300, "falls at every step", "some remain at every rate"),
-        (100, r"falls up to $\theta$ = 4, then rises", r"none remain from $\theta$ = 5 on"),
-        (2, "rises at every step", r"none remain from $\theta$ = 1 on"),
+        (300, "falls at every step", "some always remain"),
+        (100, r"falls up to $\theta$ = 4, then rises", r"no emissions remain from $\theta$ = 5 on"),
+        (2, "rises at every step", r"no emissions remain from $\theta$ = 1 on"),
     ],
 )
 def test_profit_and_emissions_follow_the_assumed_cost(by_hand, alpha, course, ceiling):
@@ -53,7 +53,13 @@ def test_the_trade_off_quotes_the_middle_and_both_ends():
     frontier = pd.DataFrame(
         {"share on carbon": [0, 0.4, 1], "emissions cut": [0, 7, 7], "returns gained": [3, 2, -1]}
     )
-    assert re.findall(r"\+?\d[\d.%]*", sentences.trade_off(frontier)) == "40% 7.00 7.00 +2.00 +3.00".split()
+    assert re.findall(r"\+?\d[\d.%]*", sentences.trade_off(frontier)) == [
+        "40%",
+        "7.00",
+        "7.00",
+        "+2.00",
+        "+3.00",
+    ]
 
 
 @pytest.mark.parametrize("budget", [0, -5, "much"])

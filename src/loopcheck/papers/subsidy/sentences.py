@@ -23,8 +23,8 @@ def ceiling(study: Study) -> str:
     """Say at which of the paper's rates the assumed cost of abatement leaves some emissions."""
     carbon = line(study.grid("alone", assumed=True), "theta")
     clean = carbon.index[carbon["emissions"] < NOISE]
-    when = rf"none remain from $\theta$ = {clean[0]:g} on" if len(clean) else "some remain at every rate"
-    return f"With {study.label(study.assumed_alpha)}, {when}."
+    when = rf"no emissions remain from $\theta$ = {clean[0]:g} on" if len(clean) else "some always remain"
+    return f"With the second, {when}."
 
 
 def break_even(study: Study, theta: float) -> float:
