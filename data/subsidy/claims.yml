@@ -23,6 +23,8 @@ define:
   shopping_r: 0.15*q_sd_r^2 + 1
   first_step: network - less_carbon
   second_step: more_carbon - network
+  gain_consumer: more_consumer - network
+  gain_remanufacturing: more_remanufacturing - network
   by_carbon: abs(more_carbon - network)
   by_consumer: abs(more_consumer - network)
   by_remanufacturing: abs(more_remanufacturing - network)
@@ -36,8 +38,8 @@ names:
   all_three: with all three
   network: under (16) as printed
   repaired: in the repaired model
-  more_consumer: with βd + 3
-  more_remanufacturing: with βm + 3
+  gain_consumer: gain with βd
+  gain_remanufacturing: gain with βm
   first_step: gain from 3 to 6
   second_step: gain from 6 to 9
   by_carbon: change with θ
@@ -106,9 +108,9 @@ causes:
       The formula for $p_{md}$ rises with $\theta$ at a fixed $\lambda_2$, but $\lambda_2$ falls.
     question: Are these meant as direct effects only?
   - id: free-split
-    title: The equilibrium is not unique
+    title: A wholesale link's total is unique, but its mix of products is not
     changes_conclusion: false
-    effect: Only the mix of products on a wholesale link is free.
+    effect: Totals, prices and profits are the same for every mix.
     demonstration: >-
       A link's cost depends on $q_{ms}^n + q_{ms}^r$ alone, so two manufacturers can swap products between two
       retailers.
@@ -439,8 +441,8 @@ claims:
       with: {reading: derived}
       change: we add the limit e <= e_m, and give the row for e the factor θ that profit (1) implies
     cause: reported-numbers
-    printed: "162 cells of new units, remanufactured units, returns, recycling rate, abatement, emissions"
-    computed: as printed, no solution was found; after the change, 0 of 162 agree; new units in row 2 is 10.16799, not 7.8654; and 161 more
+    printed: "162 cells of new flow, remanufactured flow, return flow, recycling rate, abatement, total CO₂e"
+    computed: as printed, no solution was found; after the change, 0 of 162 agree; new flow in row 2 is 10.16799, not 7.8654; and 161 more
     verdict: not-reproduced
     rests_on:
       table-3.csv: sha256:4343b0b7ebe0
@@ -456,8 +458,8 @@ claims:
     says: The table's flows meet the model's constraints.
     holds: {model: network, rows: published/table-3.csv, that: q_ms_r <= sigma_h*q_md}
     cause: reported-numbers
-    printed: remanufactured units <= sigma_h*returns
-    computed: false at 27 of 27 points; 6.561 against 4.792 at βd = 1, remanufactured units = 6.5606, returns = 5.0447
+    printed: remanufactured flow <= sigma_h*return flow
+    computed: false at 27 of 27 points; 6.561 against 4.792 at βd = 1, remanufactured flow = 6.5606, return flow = 5.0447
     verdict: inconsistent
     rests_on:
       table-3.csv: sha256:4343b0b7ebe0
@@ -512,8 +514,8 @@ claims:
         columns: {emissions: own_emissions, q_ms_r: null, recycling_rate: null}
       change: each flow is read as a manufacturer's total, or else the emissions as one manufacturer's
     cause: whose-emissions
-    printed: "27 cells of emissions"
-    computed: as printed, 0 of 27 agree; emissions in row 2 is 29.7577, not 14.879; and 26 more; after the change, 27 of 27 agree
+    printed: "27 cells of total CO₂e"
+    computed: as printed, 0 of 27 agree; total CO₂e in row 2 is 29.7577, not 14.879; and 26 more; after the change, 27 of 27 agree
     verdict: reproduced-with-changes
     rests_on:
       table-3.csv: sha256:4343b0b7ebe0
@@ -531,7 +533,7 @@ claims:
     all:
       - trend: {of: [q_ms_r, q_md, recycling_rate], rises_with: beta_d, over: {beta_d: {from: 0, to: 9, step: 1}}}
       - trend: {of: [q_ms_r, q_md, recycling_rate], rises_with: beta_m, over: {beta_m: {from: 0, to: 9, step: 1}}}
-    printed: remanufactured units rises with βd (one of 6 statements)
+    printed: remanufactured flow rises with βd (one of 6 statements)
     computed: true at all 9 steps; 9.569 → 10.53 as βd goes from 0 to 9 (6 of 6 hold)
     verdict: reproduced
     rests_on:
@@ -547,7 +549,7 @@ claims:
       - trend: {of: q_ms_n, rises_with: beta_d, over: {beta_d: {from: 0, to: 9, step: 1}}}
       - trend: {of: q_ms_n, rises_with: beta_m, over: {beta_m: {from: 0, to: 9, step: 1}}}
     cause: reported-numbers
-    printed: new units rises with βd (one of 2 statements)
+    printed: new flow rises with βd (one of 2 statements)
     computed: false at 9 of 9 steps; 10.19 → 9.956 as βd goes from 0 to 9 (0 of 2 hold)
     verdict: not-reproduced
     rests_on:
@@ -578,7 +580,7 @@ claims:
     all:
       - trend: {of: emissions, falls_with: beta_d, over: {beta_d: {from: 0, to: 9, step: 1}}}
       - trend: {of: emissions, falls_with: beta_m, over: {beta_m: {from: 0, to: 9, step: 1}}}
-    printed: emissions falls with βd (repaired) (one of 4 statements)
+    printed: total CO₂e falls with βd (in the repaired model) (one of 4 statements)
     computed: true at all 9 steps; 48.43 → 48.24 as βd goes from 0 to 9 (4 of 4 hold)
     verdict: reproduced
     rests_on:
@@ -639,7 +641,7 @@ claims:
     trend: {of: [q_ms_n, retailer_profit], rises_with: theta, over: {theta: {from: 0, to: 9, step: 1}}}
     repair: *limit
     cause: no-limit
-    printed: new units rises with θ (one of 2 statements)
+    printed: new flow rises with θ (one of 2 statements)
     computed: as printed, no solution was found; after the change, true at all 9 steps; 10.19 → 10.94 as θ goes from 0 to 9 (2 of 2 hold)
     verdict: reproduced-with-changes
     rests_on:
@@ -793,7 +795,7 @@ claims:
       - holds: {of: [q_md, q_ms_r, retailer_profit], that: consumer > remanufacturing}
       - holds: {of: emissions, that: consumer < remanufacturing}
       - holds: {of: recycling_rate, that: consumer >= remanufacturing}
-    printed: "returns: with βd > with βm (one of 5 statements)"
+    printed: "return flow: with βd > with βm (one of 5 statements)"
     computed: true at all 9 points; 10.186 against 10.18 at rate = 1 (5 of 5 hold)
     verdict: reproduced
     rests_on:
@@ -809,7 +811,7 @@ claims:
     over: {rate: {from: 1, to: 9, step: 1}}
     holds: {of: [q_ms_n, e], that: consumer > remanufacturing}
     cause: reported-numbers
-    printed: "new units: with βd > with βm (one of 2 statements)"
+    printed: "new flow: with βd > with βm (one of 2 statements)"
     computed: false at 9 of 9 points; 10.168 against 10.1693 at rate = 1 (1 of 2 hold)
     verdict: not-reproduced
     rests_on:
@@ -854,7 +856,7 @@ claims:
     trend: {of: [q_ms_n, q_ms_r, q_md, recycling_rate], rises_with: [beta_d, beta_m, theta]}
     repair: *limit
     cause: reported-numbers
-    printed: new units rises with βd (one of 12 statements)
+    printed: new flow rises with βd (one of 12 statements)
     computed: as printed, no solution was found; after the change, false at 270 of 270 steps; 10.39 → 10.16 as βd goes from 1 to 10, at θ = 3, βm = 1 (7 of 12 hold)
     verdict: not-reproduced
     rests_on:
@@ -863,7 +865,7 @@ claims:
     basis: published
     why: >-
       Each subsidy helps one product at the other's expense, as it does alone: the recycling subsidies lower
-      new sales, and the carbon subsidy lowers everything else. Tested on the repaired model. The printed one
+      new sales, and the carbon subsidy lowers the other flows. Tested on the repaired model. The printed one
       has no solution for $\theta$ from 2 to 9.
   - id: subsidy-together-emissions
     where: Section 5.2, Figure 4a-f
@@ -977,7 +979,7 @@ claims:
           over: {beta_m: {from: 1, to: 7, step: 1}, beta_d: {from: 1, to: 7, step: 1}}
     repair: *limit
     cause: reported-numbers
-    printed: "returns: change with θ > change with βd (one of 12 statements)"
+    printed: "return flow: change with θ > change with βd (one of 12 statements)"
     computed: as printed, no solution was found; after the change, false at 140 of 140 points; 0.01507 against 0.3375 at θ = 3, βm = 1, βd = 1 (5 of 12 hold)
     verdict: not-reproduced
     rests_on:
@@ -994,17 +996,17 @@ claims:
     says: >-
       At any carbon subsidy, the consumer subsidy does more for total profit than the remanufacturing subsidy.
     over: {theta: [3, 6, 9], beta_m: {from: 1, to: 7, step: 1}, beta_d: {from: 1, to: 7, step: 1}}
-    holds: {of: total_profit, that: more_consumer > more_remanufacturing}
+    holds: {of: total_profit, that: gain_consumer > gain_remanufacturing}
     repair: *limit
     cause: no-limit
-    printed: "total profit: with βd + 3 > with βm + 3"
-    computed: as printed, no solution was found; after the change, true at all 147 points; 2170.6 against 2169.5 at θ = 3, βm = 1, βd = 1
+    printed: "total profit: gain with βd > gain with βm"
+    computed: as printed, no solution was found; after the change, true at all 147 points; 21.27 against 20.2 at θ = 3, βm = 1, βd = 1
     verdict: reproduced-with-changes
     rests_on:
       network.yml: sha256:abe56f6bc83e
     evidence: computed
     basis: published
-    why: It does, and again because an equal rate is a larger payment.
+    why: For a rise of 3 in either, it does. Again, that is because an equal rate is a larger payment.
   - id: subsidy-high-rates-environment
     where: Section 6.3.1, second and third recommendations
     says: High rates of all three subsidies cut emissions and raise recycling.
@@ -1014,7 +1016,7 @@ claims:
       - holds: {of: [q_md, recycling_rate], that: all_three > no_subsidy}
     repair: *both
     cause: no-limit
-    printed: "emissions: with all three < with none (one of 3 statements)"
+    printed: "total CO₂e: with all three < with none (one of 3 statements)"
     computed: as printed, no solution was found; after the change, true at all 3 points; 0 against 48.43 at rate = 7 (3 of 3 hold)
     verdict: reproduced-with-changes
     evidence: computed
