@@ -53,7 +53,7 @@ def test_the_stored_words_go_only_with_the_finding_that_they_explain():
     entry = Entry(id="slip", why="A reason.", computed="2", verdict=Verdict.NOT_REPRODUCED)
     cause = Cause(id="sign", title="A sign", changes_conclusion=False)
     same, other = (card(entry, Finding("1", value, entry.verdict), cause) for value in "23")
-    for words in ('<div class="lc-why"><p>A reason.', "A sign.", "lc-slip", "changes no conclusion"):
+    for words in ('<div class="lc-why"><p>A reason.', "A sign.", "lc-slip", "published inputs"):
         assert words in same
         assert words not in other
-    assert "published inputs" in same
+    assert "changes no conclusion" in same

@@ -4,7 +4,7 @@ from html import escape
 from typing import Any
 
 from loopcheck.errors import LoopcheckError, unknown_name
-from loopcheck.ledger import Finding
+from loopcheck.ledger import Finding, Verdict
 from loopcheck.ledger.solving.ranges import point_text
 from loopcheck.ledger.stating.schema import FIELDS, Cause, Entry
 from loopcheck.ledger.verdicts import ADVERSE, BASES
@@ -57,7 +57,8 @@ def card(entry: Entry, finding: Finding, cause: Cause | None = None) -> str:
     other = f"<p>This run's inputs are not the ledger's, where the verdict is <em>{entry.verdict}</em>.</p>"
     notes = list(finding.notes[: 1 if len(finding.notes) > _MOST_NOTES else None])
     if finding.counterexample and finding.evidence != "computed":
-        notes.append(f"It fails at {point_text(finding.counterexample)}.")
+        which = "As printed, it" if finding.verdict == Verdict.WITH_CHANGES else "It"
+        notes.append(f"{which} fails at {point_text(finding.counterexample)}.")
     parts = [f'<div class="lc-sides">{sides}</div>']
     parts += [f"<p><small>{_text(' '.join(notes))}</small></p>"] * bool(notes)
     parts.append(other if moved else _reason(entry, cause))
@@ -66,7 +67,7 @@ def card(entry: Entry, finding: Finding, cause: Cause | None = None) -> str:
         table = table_html(detail.rename(columns=lambda name: typeset(str(name))), markdown=True)
         parts.append(f"<details><summary>The values behind it</summary>{table}</details>")
     harmless = cause is not None and cause.changes_conclusion is False and not moved
-    return _card(entry, "\n".join(parts), finding.verdict, finding.basis, harmless=harmless)
+    return _card(entry, "\n".join(parts), finding.verdict, finding.basis * (not moved), harmless=harmless)
 
 
 def claims(study: Any, *names: str) -> None:

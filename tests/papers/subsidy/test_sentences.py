@@ -4,7 +4,9 @@ import re
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 
+from loopcheck.cli import main
 from loopcheck.errors import InputError
 from loopcheck.papers.subsidy import Study, sentences, spending
 
@@ -75,10 +77,10 @@ def test_a_budget_that_buys_nothing_is_refused(budget):
         ("together", {"assumed_alpha": 600}, "or α = 600 (assumed)", "α = 300"),
     ],
 )
-def test_a_page_that_is_run_again(tmp_path, loopcheck, page, values, computed, stale):
-    options = [word for pair in values.items() for word in ("-p", *pair)]
-    result = loopcheck("run", f"subsidy/{page}", *options, "--out", "mine", cwd=tmp_path)
-    assert result.returncode == 0, result.stderr
+def test_a_page_that_is_run_again(tmp_path, page, values, computed, stale):
+    options = [word for name, value in values.items() for word in ("-p", name, str(value))]
+    result = CliRunner().invoke(main, ["run", f"subsidy/{page}", *options, "--out", str(tmp_path / "mine")])
+    assert result.exit_code == 0, result.output
     html = (tmp_path / "mine" / "index.html").read_text("utf-8")
     unmarked = re.sub(r'<div class="[^"]*lc-as-written">.*?</div>', "", html, flags=re.DOTALL)
     assert computed in unmarked
