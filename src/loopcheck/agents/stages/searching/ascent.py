@@ -14,7 +14,7 @@ import numpy as np
 from loopcheck.agents.stages.calculus import Array, Mask
 from loopcheck.agents.stages.levels import EXACT, NOISE, SCORE, Level, Player
 from loopcheck.agents.stages.searching.candidates import at, beats, copies, same, unbeaten
-from loopcheck.agents.stages.searching.newton import newton, stationary
+from loopcheck.agents.stages.searching.newton import newton, stationary, with_adjoints
 from loopcheck.agents.stages.searching.sampling import design, local_peaks, offspring, origin, ranges, spread
 
 Judge = Callable[[Array], Array]  # lets the later stages answer each play, and scores it
@@ -77,16 +77,12 @@ class Ascent:
         """
         columns, patterns = self.level.regimes(self.effort.regimes)
         starts = copies(plays, len(patterns) + 1)
+        wanted = np.ones(starts.shape[:2], dtype=bool)
         if len(patterns):
             starts[:, 1:, columns] = patterns
-            forced = starts[:, 1:].reshape(-1, plays.shape[1])
-            if self.level.adjoints.any():
-                forced = newton(self.level, forced, self.level.adjoints & self.player.moving)[0]
+            forced = with_adjoints(self.level, starts[:, 1:].reshape(-1, plays.shape[1]), self.player.moving)
             forced, met = newton(self.level, forced, self.player.moving & ~self.level.weights)
-            starts[:, 1:] = forced.reshape(starts[:, 1:].shape)
-            wanted = np.column_stack([np.ones(len(plays), dtype=bool), met.reshape(len(plays), -1)])
-        else:
-            wanted = np.ones(starts.shape[:2], dtype=bool)
+            starts[:, 1:], wanted[:, 1:] = forced.reshape(starts[:, 1:].shape), met.reshape(len(plays), -1)
         starts[wanted] = self.solved(starts[wanted], fresh=False)
         return starts
 
@@ -142,8 +138,9 @@ class Ascent:
         highest = np.arange(order.shape[1]) == higher[..., SCORE].argmax(axis=1)[:, None]
         doubt = tops & ((found[..., EXACT] == 0) | beats(starts, found))
         doubt |= highest & beats(higher, best[:, None])
+        doubt &= ~((best[:, EXACT] > 0) & self.player.concave(best))[:, None]
         if doubt.any():
-            higher[doubt] = self._climb(higher[doubt])
+            higher[doubt] = self._climb(higher[doubt], best[doubt.nonzero()[0], SCORE])
         return np.concatenate([found, higher], axis=1)
 
     def outwards(self, plays: Array) -> tuple[Array, Mask]:
@@ -155,8 +152,11 @@ class Ascent:
         ray[away.any(axis=1)] = self.judged(ray[away.any(axis=1)])
         return ray, np.isfinite(ray[..., SCORE]).all(axis=1) & ~beats(ray[:, :-1], ray[:, 1:]).any(axis=1)
 
-    def _climb(self, plays: Array) -> Array:
-        """Go uphill without derivatives, by differential evolution, until Newton's method can finish."""
+    def _climb(self, plays: Array, rivals: Array) -> Array:
+        """Go uphill without derivatives, by differential evolution, until Newton's method can finish.
+
+        A climb is given up once its points have drawn together far below the score of its rival.
+        """
         columns, rounds = self.player.columns, self.effort.rounds
         members, count = 4 + 4 * len(columns), (24 if self.effort.thorough else 8) * (1 + len(columns))
         plays, rows = plays.copy(), np.arange(len(plays))
@@ -165,8 +165,9 @@ class Ascent:
             order = np.argsort(-elite[..., SCORE], axis=1, kind="stable")[:, :members]
             elite = elite[np.arange(len(rows))[:, None], order]
             plays[rows] = best = elite[:, 0]
-            level = (best[:, SCORE] - elite[:, -1, SCORE] <= 1e-4 * best[:, NOISE]) & (turn > 0)
-            done = level | same(elite, best[:, None], columns, 1e-11).all(axis=1) | (turn == rounds)
+            span = best[:, SCORE] - elite[:, -1, SCORE]
+            done = (span <= 1e-4 * best[:, NOISE]) | (best[:, SCORE] + 100 * span < rivals[rows])
+            done = (done & (turn > 1)) | same(elite, best[:, None], columns, 1e-11).all(axis=1) | (turn == rounds)
             due = np.flatnonzero(done | (turn in (0, 2, 5, 10, 20, 40)))
             if len(due):
                 plays[rows[due]], finished = self._finished(best[due])

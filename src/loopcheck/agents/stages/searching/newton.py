@@ -57,7 +57,7 @@ class _Run:
         self.plays[:, level.columns] = self.x = x
         self.home, self.pull = x, np.zeros_like(x) if pull is None else pull
         self.values = level.conditions(self.plays)
-        self.stuck = np.zeros(len(plays), dtype=bool)
+        self.stuck, self.strikes = np.zeros(len(plays), dtype=bool), np.zeros(len(plays), dtype=int)
         self.differentiate()
 
     def keep(self, rows: Mask) -> None:
@@ -73,7 +73,7 @@ class _Run:
 
     def rounding(self) -> Array:
         """How far from zero each condition may be, given the size of its terms."""
-        own = np.einsum("nij,nj->ni", np.abs(self.jacobian), ROUNDING * np.abs(self.x) + FLOOR)
+        own = np.einsum("nij,nj->ni", np.abs(self.jacobian), ROUNDING * np.abs(self.x) + FLOOR * self.moving)
         return own + ROUNDING * self.outside + 1e-100
 
     def errors(self) -> Array:
@@ -100,7 +100,8 @@ class _Run:
         before = self.x
         self.move(np.where(jump, other, target))
         idle = (self.x == before).all(axis=1) & (count > 6)
-        return ~idle & (np.abs(self.x) < HUGE).all(axis=1)
+        self.strikes += self.stuck
+        return ~idle & (self.strikes <= 4 + self.moving.sum()) & (np.abs(self.x) < HUGE).all(axis=1)
 
     def move(self, target: Array) -> None:
         """Go to `target`, or part of the way where a formula is undefined there."""
@@ -117,7 +118,7 @@ class _Run:
 
 
 def newton(
-    level: Level, plays: Array, moving: Mask | None = None, pull: Array | None = None
+    level: Level, plays: Array, moving: Mask | None = None, pull: Array | None = None, steps: int = STEPS
 ) -> tuple[Array, Mask]:
     """Solve the conditions of the `moving` unknowns from each play. Those that fail are returned as given."""
     moving = np.ones(len(level.columns), dtype=bool) if moving is None else moving
@@ -126,17 +127,24 @@ def newton(
     for first in range(0, len(plays), most):
         part = slice(first, first + most)
         run = _Run(level, plays[part], moving, None if pull is None else pull[part])
-        for count in range(STEPS):
+        for count in range(steps + 1):
             errors = run.errors()
             done, going = (errors <= 1).all(axis=1), np.isfinite(errors).all(axis=1)
             solved[part][run.rows[done]], met[part][run.rows[done]] = run.plays[done], True
             run.keep(going := going & ~done)
-            if not going.any():
+            if count == steps or not going.any():
                 break
             if count:
                 run.differentiate()
             run.keep(run.advance(errors[going], count))
     return solved, met
+
+
+def with_adjoints(level: Level, plays: Array, moving: Mask | None) -> Array:
+    """Bring the adjoints up to date, where their equations, which are linear, have a solution."""
+    if not level.adjoints.any():
+        return plays
+    return newton(level, plays, level.adjoints if moving is None else level.adjoints & moving, steps=1)[0]
 
 
 def stationary(
@@ -148,9 +156,7 @@ def stationary(
     """
     plays = plays.copy()
     level.settle(plays, edges=fresh)
-    if level.adjoints.any() and len(plays):
-        plays = newton(level, plays, level.adjoints if moving is None else level.adjoints & moving)[0]
-    return newton(level, plays, moving, pull)
+    return newton(level, with_adjoints(level, plays, moving), moving, pull)
 
 
 def only_equilibrium(level: Level, plays: Array) -> Mask:
