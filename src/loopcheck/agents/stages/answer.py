@@ -14,7 +14,7 @@ from loopcheck.agents.stages.conditions import CHOICE, EDGE, KINK
 from loopcheck.agents.stages.formulas.backward import Derivation, concave
 from loopcheck.agents.stages.formulas.closed import ClosedForm
 from loopcheck.agents.stages.formulas.elimination import NoFormulaError
-from loopcheck.agents.stages.formulas.library import Library
+from loopcheck.agents.stages.formulas.library import Library, no_formulas
 from loopcheck.agents.stages.levels import EXACT, SCORE, Level, Player
 from loopcheck.agents.stages.searching.candidates import beats
 from loopcheck.agents.stages.searching.local import movers_on_a_kink
@@ -73,10 +73,7 @@ class Answer:
     @cached_property
     def _closed(self) -> tuple[ClosedForm | None, str]:
         if not self._exact:
-            return (
-                None,
-                "No closed form is given, only the numbers: the answer meets no first-order condition.",
-            )
+            return None, no_formulas("the answer meets no first-order condition")
         return self.library.closed(
             self.found.play, FORMULA_SECONDS if self.time_limit is None else self.time_limit
         )

@@ -14,7 +14,7 @@ from loopcheck.agents.stages.conditions import CHOICE, MARKET
 from loopcheck.agents.stages.levels import EXACT, NOISE, SCORE
 from loopcheck.agents.stages.searching.ascent import Ascent
 from loopcheck.agents.stages.searching.candidates import at, unbeaten
-from loopcheck.agents.stages.searching.newton import stationary
+from loopcheck.agents.stages.searching.newton import newton, refreshed
 from loopcheck.agents.stages.searching.search import searching
 from loopcheck.interface import UNDECIDED, audit_table
 
@@ -37,7 +37,7 @@ def _completed(board: Board, typed_plays: Array, typed: Mapping[str, float]) -> 
     given = [
         each.symbol in board.model.given and each.symbol.name not in typed for each in last.stage.unknowns
     ]
-    return stationary(last, plays, np.array(given))[0] if any(given) else plays
+    return newton(last, refreshed(last, plays), np.array(given))[0] if any(given) else plays
 
 
 def _sway(values: Array) -> Array:
@@ -63,7 +63,7 @@ class _Audit:
             for word, bound, miss in (("lower bound", lower, lower - x), ("upper bound", upper, x - upper)):
                 if each.role in (CHOICE, MARKET) and np.isfinite(bound):
                     yield word, name, x, bound, max(miss, 0.0), miss <= self.room.get(name, tolerance)
-            if each.role == MARKET and each.prices is None:
+            if each.role == MARKET and each.of is None:
                 stated = {v.symbol: v.condition for v in board.model.variables}.get(each.symbol)
                 formula = each.symbol - board.model.given[each.symbol] if stated is None else stated
                 values = Formulas([formula], board.column)(self.shaken)[:, 0]
@@ -93,7 +93,7 @@ class _Audit:
         (best,) = at(candidates, np.where(allowed, -away, -np.inf))
         nearby = best + self.shaken - own
         nearby[:, player.columns] = best[player.columns]
-        sway = _sway(stationary(ascent.level, nearby, player.moving, fresh=False)[0])
+        sway = _sway(newton(ascent.level, nearby, player.moving)[0])
         as_good = ascent.judged(self.shaken[:1])[0, SCORE] >= best[SCORE] - best[NOISE] / 1e4
         priced = [Symbol(each.name) for each in player.mover.constraints if each.name in self.room]
         for symbol in [*player.mover.choices, *priced]:

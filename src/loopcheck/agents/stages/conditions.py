@@ -47,7 +47,7 @@ class Unknown:
     upper: Expr = S.Infinity
     start: Expr = S.Zero
     agents: tuple[str, ...] = ()
-    prices: Symbol | None = None  # the trade that this is the price of
+    of: Symbol | None = None  # the trade of a price; the later unknown of an edge or an adjoint
 
     def sides(self) -> Iterator[tuple[Symbol, Expr, int]]:
         """Yield, for each finite bound, the weight of its edge, the bound, and the way inwards."""
@@ -147,7 +147,7 @@ def _mover(model: Scalar, name: str, stage: float, limits: list[ScalarConstraint
 def _anticipated(later: Stage) -> tuple[list[Unknown], list[Unknown]]:
     """Return the later unknowns with their equations, and the edges in those equations."""
     edges = [
-        Unknown(weight, EDGE, way * (each.symbol - bound - each.condition), S.Zero, S.One)
+        Unknown(weight, EDGE, way * (each.symbol - bound - each.condition), S.Zero, S.One, of=each.symbol)
         for each in later.unknowns
         for weight, bound, way in each.sides()
     ]
@@ -164,7 +164,9 @@ def _stage(
         terms = [name * each.condition for name, each in zip(names, followers, strict=True)]
         total[mover.name] = sympy.Add(mover.lagrangian, *terms)
         adjoints += [
-            Unknown(name, ADJOINT, slope(total[mover.name], each.symbol), agents=(mover.name,))
+            Unknown(
+                name, ADJOINT, slope(total[mover.name], each.symbol), agents=(mover.name,), of=each.symbol
+            )
             for name, each in zip(names, followers, strict=True)
         ]
     own = []
@@ -176,7 +178,7 @@ def _stage(
         gains += [-limit.symbol * slope(limit.condition, each.symbol) for limit in both]  # counted once
         own.append(Unknown(each.symbol, CHOICE, -sum(gains), each.lower, each.upper, each.start, each.agents))
         if each.price is not None:
-            own.append(Unknown(each.price, MARKET, gains[0], agents=each.agents[:1], prices=each.symbol))
+            own.append(Unknown(each.price, MARKET, gains[0], agents=each.agents[:1], of=each.symbol))
     return Stage(number, tuple(movers), (*own, *rest, *edges, *adjoints, *followers))
 
 

@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from loopcheck.agents.stages.answer import FORMULA_SECONDS, Answer
 from loopcheck.agents.stages.auditing import audited
 from loopcheck.agents.stages.board import Board
-from loopcheck.agents.stages.calculus import Array
+from loopcheck.agents.stages.calculus import Array, Mask
 from loopcheck.agents.stages.formulas.closed import ClosedForm
-from loopcheck.agents.stages.formulas.library import Library
+from loopcheck.agents.stages.formulas.library import Library, no_formulas, too_slow
 from loopcheck.agents.stages.scalar import Scalar
-from loopcheck.agents.stages.searching.newton import stationary
-from loopcheck.agents.stages.searching.settling import NOT_CONVERGED, Settled, settle, settle_quickly
-from loopcheck.errors import InputError, LoopcheckError, SolveError
+from loopcheck.agents.stages.searching.newton import newton, refreshed
+from loopcheck.agents.stages.searching.settling import NOT_CONVERGED, Settled, settle
+from loopcheck.agents.stages.searching.sweeping import Sweep
+from loopcheck.errors import InputError, LoopcheckError
 from loopcheck.limits import within
 
 if TYPE_CHECKING:
     import pandas as pd
 
 SEARCH_SECONDS = 300.0
-MAX_HINTS = 8
 
 
 class Game:
@@ -61,18 +62,25 @@ class Game:
     def closed_form(
         self, values: Mapping[str, float], at: Mapping[str, float], time_limit: float | None = None
     ) -> tuple[ClosedForm | None, str]:
-        """Return the closed forms of a solution of one stage, or None, and a sentence on them."""
-        seconds = FORMULA_SECONDS if time_limit is None else time_limit
+        """Return the closed forms of a solution of one stage, or None; and a sentence on them."""
+        seconds, began = FORMULA_SECONDS if time_limit is None else time_limit, time.monotonic()
+
+        def sharpened() -> tuple[Array, Mask]:
+            level = self.board.levels[0]
+            return newton(level, refreshed(level, self.board.start(values, at)[None]))
+
         try:
             with np.errstate(all="ignore"):
-                plays, met = within(
-                    seconds, lambda: stationary(self.board.levels[0], self.board.start(values, at)[None])
-                )
+                (play,), (met,) = within(seconds, sharpened)
         except TimeoutError:
-            return None, f"No closed form was found in {seconds:g} s, so only the numbers are given."
-        if not met[0]:
-            return None, "There is no closed form: the solution could not be sharpened enough to check one."
-        return self.library.closed(plays[0], seconds)
+            return None, no_formulas(too_slow(seconds))
+        (numbers,) = self.board.numbers(play[None])
+        ours, theirs = np.array(
+            [(numbers[name], at[name]) for name in self.board.model.objectives] or [(0, 0)]
+        ).T
+        if not (met and np.allclose(ours, theirs, rtol=1e-4, atol=1e-4)):
+            return None, no_formulas("the solution could not be made exact enough to check one against")
+        return self.library.closed(play, seconds, spent=time.monotonic() - began)
 
     def audit(
         self,
@@ -89,48 +97,16 @@ class Game:
             )
 
     def outcomes(self, points: Sequence[Mapping[str, float]]) -> list[dict[str, float] | LoopcheckError]:
-        """Solve many points together, and return each one's values and objectives, or why it has none.
-
-        One point of each regime that turns up is searched thoroughly, and its peaks are followed to all the
-        others, which are also searched lightly. So is any point at which the light search leaves a doubt.
-        """
-        answers: dict[int, Array | LoopcheckError] = {}
-        starts = {}
+        """Solve many points together, and return each one's values and objectives, or why it has none."""
+        found: dict[int, Any] = {}
         for i, values in enumerate(points):
             try:
-                starts[i] = self.board.start(values)
+                found[i] = self.board.start(values)
             except InputError as error:
-                answers[i] = error
+                found[i] = error
+        starts = {i: each for i, each in found.items() if isinstance(each, np.ndarray)}
         with np.errstate(all="ignore"):
-            answers |= self._together(starts)
-            solved = {i: each for i, each in answers.items() if isinstance(each, np.ndarray)}
-            rows = self.board.numbers(np.array(list(solved.values()))) if solved else []
-        named = dict(zip(solved, rows, strict=True))
-        return [named.get(i) or answers[i] for i in range(len(points))]  # type: ignore[misc]
-
-    def _together(self, starts: dict[int, Array]) -> dict[int, Array | LoopcheckError]:
-        answers: dict[int, Array | LoopcheckError] = {}
-        hints: dict[bytes, Array] = {}
-        seen: set[bytes] = set()
-
-        def thoroughly(i: int) -> None:
-            found = self._settled(starts.pop(i))
-            answers[i] = SolveError(found.failure) if found.failure else found.play
-            if not found.failure:
-                seen.add(self.board.regimes(found.play[None])[0])
-                for peak in [found.play, *found.peaks]:
-                    hints.setdefault(self.board.regimes(peak[None])[0], peak)
-
-        while starts and not hints:
-            thoroughly(next(iter(starts)))
-        while starts:
-            known, rows = len(hints), list(starts)
-            plays = np.array(list(starts.values()))
-            best, sound = settle_quickly(self.board.levels, plays, list(hints.values())[:MAX_HINTS])
-            for i, regime, stands in zip(rows, self.board.regimes(best), sound, strict=True):
-                if not stands or regime not in seen:
-                    thoroughly(i)
-                    seen.add(regime)
-            if len(hints) == known or known >= MAX_HINTS:
-                return dict(zip(rows, best, strict=True)) | answers
-        return answers
+            found |= Sweep(self.board, self._settled, starts).solved()
+        plays = {i: each for i, each in found.items() if isinstance(each, np.ndarray)}
+        found |= zip(plays, self.board.numbers(np.array([*plays.values()])) if plays else (), strict=True)
+        return list(found.values())

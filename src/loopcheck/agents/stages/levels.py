@@ -7,13 +7,27 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from sympy import Symbol
+from sympy import Expr, Symbol
 
 from loopcheck.agents.stages.calculus import Array, Formulas, Mask, magnitude, slope, symbols_of
-from loopcheck.agents.stages.conditions import ADJOINT, CHOICE, EDGE, KINK, MARKET, Mover, Stage, regimes
+from loopcheck.agents.stages.conditions import (
+    ADJOINT,
+    CHOICE,
+    EDGE,
+    KINK,
+    LATER,
+    MARKET,
+    MULTIPLIER,
+    Mover,
+    Stage,
+    regimes,
+)
+from loopcheck.agents.stages.formulas.factoring import factored
 
 SCORE, NOISE, EXACT = -3, -2, -1  # a play's last columns: one mover's gain, its rounding, conditions met
 ROUNDING = 1e-10
+WEIGHTS = (KINK, EDGE)
+Roles = Sequence[str]
 
 
 def definite(matrices: Array, margin: float) -> Mask:
@@ -22,6 +36,20 @@ def definite(matrices: Array, margin: float) -> Mask:
     scaled = (matrices + matrices.transpose(0, 2, 1)) / (2 * unit[:, :, None] * unit[:, None, :])
     finite = np.isfinite(scaled).all(axis=(1, 2))
     return finite & (np.linalg.eigvalsh(np.where(finite[:, None, None], scaled, 0))[:, 0] >= margin)
+
+
+def _bends(mover: Mover, stage: Stage) -> list[Expr] | None:
+    """If the Lagrangian is a quadratic plus multiples of max(0, d), return how far each part bends down."""
+    gaps = {each.symbol: each.condition for each in stage.own if each.role == KINK}
+    used = [each for each in gaps if each in symbols_of(mover.lagrangian)]
+    second = [-slope(slope(mover.lagrangian, a), b) for a in mover.choices for b in mover.choices]
+    moved = [each for each in used if symbols_of(gaps[each]) & {*mover.choices, *gaps}]
+    kinks = [factored(slope(mover.lagrangian, each) / gaps[each]) for each in moved]
+    if any(symbols_of(each) & {*mover.choices} for each in second):
+        return None
+    if any(symbols_of(each) & {*gaps} for each in map(gaps.get, moved)):
+        return None
+    return None if any(symbols_of(each) & {*mover.choices, *moved} for each in kinks) else second + kinks
 
 
 class Player:
@@ -45,12 +73,8 @@ class Player:
         self.equations = np.array([each.equality for each in mover.constraints], dtype=bool)
         formulas = [mover.gain, *(each.slack for each in mover.constraints)]
         self._values = Formulas([*formulas, *map(magnitude, formulas)], column)
-        weights = {each.symbol for each in stage.unknowns if each.role == KINK}
-        self._curvature = None
-        if last and not weights & symbols_of(mover.lagrangian):
-            second = [-slope(slope(mover.lagrangian, a), b) for a in mover.choices for b in mover.choices]
-            if not any(symbols_of(each) & set(mover.choices) for each in second):
-                self._curvature = Formulas(second, column)
+        bends = _bends(mover, stage) if last else None
+        self._curvature = None if bends is None else Formulas(bends, column)
 
     def judged(self, plays: Array) -> tuple[Array, Array]:
         """Return the gain, which is minus infinity where a constraint fails, and its rounding."""
@@ -63,11 +87,21 @@ class Player:
         """Return, as a column, the size of the terms of its gain."""
         return self._values(plays)[:, len(self.equations) + 1, None] + 1e-9
 
+    def units(self, plays: Array) -> Array:
+        """Return for each choice the change that a reward of 1 brings if its curvature is of the usual size."""
+        own = np.abs(plays[:, self.columns])
+        units = (own + 1e-3 * own.max(axis=1, keepdims=True) + 1e-3 * (own == 0) + 1e-9) / np.sqrt(
+            self.size(plays)
+        )
+        return np.where(np.isfinite(units) & (units > 0), units, 1)
+
     def concave(self, plays: Array, margin: float = -1e-12) -> Mask:
-        """Mark where its Lagrangian is a concave quadratic, so that its conditions prove a best answer."""
+        """Mark where its Lagrangian is proved concave, so that its conditions prove a best answer."""
         if self._curvature is None:
             return np.zeros(len(plays), dtype=bool)
-        return definite(self._curvature(plays).reshape(-1, len(self.columns), len(self.columns)), margin)
+        size = len(self.columns)
+        second, kinks = np.split(self._curvature(plays), [size**2], axis=1)
+        return definite(second.reshape(-1, size, size), margin) & (kinks >= 0).all(axis=1)
 
 
 class Level:
@@ -77,6 +111,9 @@ class Level:
     ----------
     columns
         Where its unknowns stand in a play.
+    pairs, weighted, twins
+        For each edge, by column: the adjoints that multiply it, the equation that it weights, and the edge of
+        the same unknown's other bound.
     earlier, onwards
         The columns of the choices before it; and of its own and later choices and market variables.
     """
@@ -90,14 +127,17 @@ class Level:
         self.columns = [column[each.symbol] for each in unknowns]
         self.earlier, self.onwards = columns(stages[:index]), columns(stages[index:])
         self.roles = np.array([each.role for each in unknowns])
-        self.adjoints, self.weights = self.roles == ADJOINT, np.isin(self.roles, (KINK, EDGE))
+        self.adjoints, self.weights = self.roles == ADJOINT, np.isin(self.roles, WEIGHTS)
+        edged = np.array([[b.role == EDGE and b.of in (a.of, a.symbol) for b in unknowns] for a in unknowns])
+        self.pairs, self.weighted = (edged & (self.roles == role)[:, None] for role in (ADJOINT, LATER))
+        self.twins = edged & edged.T & ~np.eye(len(unknowns), dtype=bool)
         self._onward, self._regimes = stages[index:], dict[int, tuple[list[int], Array]]()
         self.players = [Player(each, self.stage, column, self.last) for each in self.stage.movers]
         self.alone = len(self.players) == 1 and MARKET not in self.roles
         self.conditions = Formulas((each.condition for each in unknowns), column)
         self._bounds = Formulas([*(u.lower for u in unknowns), *(u.upper for u in unknowns)], column)
         self._switches = []
-        for role in (KINK, EDGE):
+        for role in WEIGHTS:
             found = [each for each in unknowns if each.role == role]
             gaps = Formulas((each.condition for each in found), column) if found else None
             weights = {each.symbol for each in found}
@@ -108,10 +148,10 @@ class Level:
         """Return the lower and the upper bounds of the unknowns."""
         return np.split(self._bounds(plays), 2, axis=1)
 
-    def settle(self, plays: Array, edges: bool = True) -> None:
+    def settle(self, plays: Array, roles: Roles = WEIGHTS) -> None:
         """Give each kink and edge the weight of the side that the play is on. On the kink it stays."""
         for role, columns, function in self._switches:
-            if edges or role == KINK:
+            if role in roles:
                 gaps, size = function(plays), function.slopes(plays, [], self.earlier + self.onwards)[1]
                 near = 100 * ROUNDING * np.where(np.isfinite(size), size, 0) + 1e-11
                 plays[:, columns] = np.where(np.abs(gaps) > near, gaps < 0, plays[:, columns])
@@ -128,10 +168,17 @@ class Level:
 
     @cached_property
     def _linear(self) -> bool:
-        """Whether the choices' conditions are linear in the stage's unknowns, and nobody else has any."""
+        """Whether the conditions are linear, with no market, kink or constraint on another's choices."""
         own = {each.symbol for each in self.stage.unknowns}
         rates = (slope(u.condition, each) for u in self.stage.unknowns if u.role == CHOICE for each in own)
-        return MARKET not in self.roles and not any(symbols_of(each) & own for each in rates)
+        others = (
+            symbols_of(limit.condition) & {*mover.choices}
+            for limit in self.stage.own
+            for mover in self.stage.movers
+            if limit.role == MULTIPLIER and mover.name not in limit.agents
+        )
+        plain = not {MARKET, KINK} & {*self.roles} and not any(others)
+        return plain and not any(symbols_of(each) & own for each in rates)
 
     def strictly_monotone(self, plays: Array) -> Mask:
         """Mark where the problems are concave and the conditions can have only one solution."""

@@ -90,7 +90,7 @@ def _stated(done: Derivation, stage: Stage, later: Sequence[Unknown]) -> Iterato
         elif each.role == CHOICE:
             condition = -sum(slope(done.objectives[name, stage.number], each.symbol) for name in each.agents)
         elif each.role == MARKET:
-            condition = slope(done.objectives[each.agents[0], stage.number], each.prices)
+            condition = slope(done.objectives[each.agents[0], stage.number], each.of)
         else:
             condition = gaps.get(each.symbol, each.condition).xreplace(known)
         yield replace(each, condition=sympy.sympify(condition, strict=True))

@@ -84,7 +84,7 @@ def _inequality(factors: Iterable[Expr], strict: bool, point: Point) -> Relation
     relation = sympy.StrictGreaterThan if strict else sympy.GreaterThan
     if not whole.is_Add:
         return relation(tidy(whole, point), 0, evaluate=False)
-    terms = [tidy(each, point) for each in _groups(whole)]
+    terms = [term for each in _groups(whole) for term in sympy.Add.make_args(tidy(each, point))]
     below = [each for each in terms if each.as_coeff_Mul()[0] < 0]
     right = sympy.Add(*(product(-each.as_coeff_Mul()[0], [each.as_coeff_Mul()[1]]) for each in below))
     return relation(sympy.Add(*(each for each in terms if each not in below)), right, evaluate=False)

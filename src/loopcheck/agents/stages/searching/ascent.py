@@ -12,9 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from loopcheck.agents.stages.calculus import Array, Mask
-from loopcheck.agents.stages.levels import EXACT, NOISE, SCORE, Level, Player
+from loopcheck.agents.stages.conditions import KINK
+from loopcheck.agents.stages.levels import EXACT, NOISE, SCORE, WEIGHTS, Level, Player, Roles
 from loopcheck.agents.stages.searching.candidates import at, beats, copies, same, unbeaten
-from loopcheck.agents.stages.searching.newton import newton, stationary, with_adjoints
+from loopcheck.agents.stages.searching.newton import STEPS, newton, refreshed
 from loopcheck.agents.stages.searching.sampling import design, local_peaks, offspring, origin, ranges, spread
 
 Judge = Callable[[Array], Array]  # lets the later stages answer each play, and scores it
@@ -30,12 +31,14 @@ class Effort:
     rounds: int
     thorough: bool = False
 
+    @property
+    def steps(self) -> int:
+        """How long Newton's method may take. It has failed, as a rule, when it takes long."""
+        return STEPS if self.thorough else STEPS // 3
 
-def solved(
-    level: Level, judged: Judge, plays: Array, moving: Mask | None = None, fresh: bool = True
-) -> Array:
-    """Solve the conditions from each play, and mark as exact those that the later stages keep to."""
-    found, met = stationary(level, plays, moving, fresh=fresh)
+
+def kept_to(level: Level, judged: Judge, found: Array, met: Mask) -> Array:
+    """Judge the plays that meet the conditions, and mark as exact those that the later stages keep to."""
     found[:, SCORE:] = -np.inf, 0, 0
     kept = judged(found[met])
     kept[:, EXACT] = same(kept, found[met], level.onwards) & np.isfinite(kept[:, SCORE])
@@ -53,9 +56,13 @@ class Ascent:
     judged: Judge
     random: np.random.Generator
 
-    def solved(self, plays: Array, fresh: bool = True) -> Array:
-        """Solve the mover's own conditions from each play."""
-        return solved(self.level, self.judged, plays, self.player.moving, fresh)
+    def solved(self, plays: Array, settle: Roles = WEIGHTS) -> Array:
+        """Solve the mover's own conditions from each play, after settling the weights of these roles."""
+        return kept_to(self.level, self.judged, *self._newton(plays, settle, self.player.moving))
+
+    def _newton(self, plays: Array, settle: Roles, moving: Mask) -> tuple[Array, Mask]:
+        plays = refreshed(self.level, plays, settle, moving)
+        return newton(self.level, plays, moving, climber=self.player, steps=self.effort.steps)
 
     def peaks(self, plays: Array) -> Array:
         """Return candidates for the best move after each history, beginning with the nearest."""
@@ -80,10 +87,10 @@ class Ascent:
         wanted = np.ones(starts.shape[:2], dtype=bool)
         if len(patterns):
             starts[:, 1:, columns] = patterns
-            forced = with_adjoints(self.level, starts[:, 1:].reshape(-1, plays.shape[1]), self.player.moving)
-            forced, met = newton(self.level, forced, self.player.moving & ~self.level.weights)
+            forced = starts[:, 1:].reshape(-1, plays.shape[1])
+            forced, met = self._newton(forced, [], self.player.moving & ~self.level.weights)
             starts[:, 1:], wanted[:, 1:] = forced.reshape(starts[:, 1:].shape), met.reshape(len(plays), -1)
-        starts[wanted] = self.solved(starts[wanted], fresh=False)
+        starts[wanted] = self.solved(starts[wanted], settle=[KINK])
         return starts
 
     def _survey(self, plays: Array, known: Array, wide: bool) -> Array:
@@ -117,7 +124,9 @@ class Ascent:
             lower, upper, scale, _ = ranges(level, player.places, plays)
             pull = np.zeros((len(plays), len(level.columns)))
             pull[:, player.places] = 100 * player.size(plays) / np.minimum(scale, upper - lower + 1e-9) ** 2
-            moved, met = stationary(level, plays, player.moving, pull)
+            moved, met = newton(
+                level, refreshed(level, plays, moving=player.moving), player.moving, pull=pull
+            )
             plays[met] = self.judged(moved[met])
             tried[broken] = plays
         return tried
@@ -137,6 +146,8 @@ class Ascent:
         higher = np.where(beats(found, starts)[..., None], found, starts)
         highest = np.arange(order.shape[1]) == higher[..., SCORE].argmax(axis=1)[:, None]
         doubt = tops & ((found[..., EXACT] == 0) | beats(starts, found))
+        if not self.effort.thorough:  # only from the best tenth of the points
+            doubt &= (tried[:, None, :, SCORE] > starts[..., SCORE, None]).mean(axis=2) <= 0.1
         doubt |= highest & beats(higher, best[:, None])
         doubt &= ~((best[:, EXACT] > 0) & self.player.concave(best))[:, None]
         if doubt.any():
@@ -163,14 +174,18 @@ class Ascent:
         elite = np.concatenate([plays[:, None], self.around(plays, count, -2)], axis=1)
         for turn in range(rounds + 1):
             order = np.argsort(-elite[..., SCORE], axis=1, kind="stable")[:, :members]
-            elite = elite[np.arange(len(rows))[:, None], order]
+            crowd, elite = elite, elite[np.arange(len(rows))[:, None], order]
             plays[rows] = best = elite[:, 0]
             span = best[:, SCORE] - elite[:, -1, SCORE]
             done = (span <= 1e-4 * best[:, NOISE]) | (best[:, SCORE] + 100 * span < rivals[rows])
-            done = (done & (turn > 1)) | same(elite, best[:, None], columns, 1e-11).all(axis=1) | (turn == rounds)
+            done = (
+                (done & (turn > 1))
+                | same(elite, best[:, None], columns, 1e-11).all(axis=1)
+                | (turn == rounds)
+            )
             due = np.flatnonzero(done | (turn in (0, 2, 5, 10, 20, 40)))
             if len(due):
-                plays[rows[due]], finished = self._finished(best[due])
+                plays[rows[due]], finished = self._finished(elite[due], crowd[due])
                 done[due] |= finished
             rows, elite = rows[~done], elite[~done]
             if not len(rows):
@@ -179,10 +194,26 @@ class Ascent:
             elite = np.concatenate([elite, self.moved(elite[:, 0], shifts)], axis=1)
         return plays
 
-    def _finished(self, plays: Array) -> tuple[Array, Mask]:
+    def _on_the_ridge(self, plays: Array, points: Array) -> Array:
+        """Solve from each play, binding the kinks and edges that the points around it lie on both sides of."""
+        columns = np.array(self.level.columns)[self.level.weights]
+        self.level.settle(plays := plays.copy())
+        self.level.settle(flat := points.reshape(-1, plays.shape[1]).copy())
+        sides = flat.reshape(points.shape)[..., columns]
+        split = ((sides != plays[:, None, columns]) & np.isfinite(points[..., SCORE, None])).any(axis=1)
+        plays[:, columns] = np.where(split, 0.5, plays[:, columns])
+        found, some = copies(plays, 1)[:, 0], split.any(axis=1)
+        found[some] = self.solved(plays[some], settle=[])
+        return found
+
+    def _finished(self, elite: Array, crowd: Array) -> tuple[Array, Mask]:
         """End the climbs from which Newton's method finds a peak, and those that have no end."""
-        found = self.solved(plays)
+        found = self.solved(plays := elite[:, 0])
         peak = (found[:, EXACT] > 0) & ~beats(plays, found)
+        for points in (elite, crowd) if self.level.weights.any() else ():
+            if not peak.all():
+                found[~peak] = self._on_the_ridge(plays[~peak], points[~peak])
+                peak = (found[:, EXACT] > 0) & ~beats(plays, found)
         endless = ~peak & (np.abs(plays[:, self.player.columns]).max(axis=1) > 1e13)
         ray, steady = self.outwards(plays[~peak])
         endless[~peak] |= steady & beats(ray, ray[:, :1]).any(axis=1) & (ray[:, -1, SCORE] > ray[:, 1, SCORE])

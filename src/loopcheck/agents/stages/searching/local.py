@@ -9,29 +9,22 @@ import numpy as np
 from loopcheck.agents.stages.calculus import Array
 from loopcheck.agents.stages.conditions import EDGE, KINK, LATER, MULTIPLIER
 from loopcheck.agents.stages.levels import Level, Player
-from loopcheck.agents.stages.searching.newton import newton, step
+from loopcheck.agents.stages.searching.linear import BENT, bends
+from loopcheck.agents.stages.searching.newton import newton
 from loopcheck.agents.stages.searching.search import searching
 
 PEAK, FLAT, SADDLE = "peak", "flat", "saddle"
 
 
 def curvature(level: Level, player: Player, play: Array) -> tuple[str, Array]:
-    """Say whether the play is a peak, flat or a saddle for the player, and give the way that curves up most.
-
-    A small reward for a choice moves a peak towards it, along whatever binds, and a saddle away from it.
-    """
-    plays = np.repeat(play[None], len(player.places), axis=0)
-    lower, upper = level.bounds(plays)
-    x = plays[:, level.columns]
+    """Say whether the play is a peak, flat or a saddle for the player, and give the way that curves up most."""
+    plays = play[None]
+    (lower, upper), x, units = level.bounds(plays), plays[:, level.columns], player.units(plays)
     jacobian = np.nan_to_num(level.conditions.slopes(plays, level.columns)[0], posinf=0, neginf=0)
-    rewards = np.eye(x.shape[1])[player.places]
-    change, singular = step(jacobian, -rewards, (x <= lower) | (x >= upper) | ~player.moving)
-    unit = np.abs(play[player.columns]) + 1e-3 * np.abs(play[level.onwards]).max() + 1e-9
-    response = change[:, player.places] * player.size(plays) / np.outer(unit, unit)
-    if singular.any() or not np.isfinite(response).all():
-        return FLAT, np.zeros(len(plays))
-    sizes, ways = np.linalg.eigh(response + response.T)
-    return SADDLE if sizes[0] < -1e-6 * max(1, sizes[-1]) else PEAK, ways[:, 0] * unit
+    held = (x <= lower) | (x >= upper) | ~player.moving
+    (sizes,), (ways,), (flat,) = bends(jacobian, held, player.places, units)
+    shape = FLAT if flat else SADDLE if sizes[0] < -BENT * max(1, sizes[-1]) else PEAK
+    return shape, ways[:, 0] * (units * np.sqrt(player.size(plays)))[0]
 
 
 def movers_on_a_kink(levels: Sequence[Level], k: int, play: Array) -> Iterator[Array]:

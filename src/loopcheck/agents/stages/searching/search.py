@@ -9,11 +9,11 @@ from functools import partial
 import numpy as np
 
 from loopcheck.agents.stages.calculus import Array, Mask
-from loopcheck.agents.stages.conditions import CHOICE, MARKET
+from loopcheck.agents.stages.conditions import CHOICE, KINK, MARKET
 from loopcheck.agents.stages.levels import EXACT, NOISE, SCORE, Level, Player
-from loopcheck.agents.stages.searching.ascent import Ascent, Effort, solved
+from loopcheck.agents.stages.searching.ascent import Ascent, Effort, kept_to
 from loopcheck.agents.stages.searching.candidates import at, beats, copies, same, unbeaten
-from loopcheck.agents.stages.searching.newton import only_equilibrium, stationary
+from loopcheck.agents.stages.searching.newton import newton, only_equilibrium, refreshed
 from loopcheck.agents.stages.searching.sampling import design, faces, ranges, spread
 
 MAX_NUMBERS = 3_000_000  # in one array of plays
@@ -53,7 +53,7 @@ class Search:
             return plays.copy(), np.ones(len(plays), dtype=bool)
         level = self.levels[k]
         if level.last:
-            plays, found = stationary(level, plays)
+            plays, found = newton(level, refreshed(level, plays))
             found[found] = only_equilibrium(level, plays[found])
         else:
             plays, found = plays.copy(), np.zeros(len(plays), dtype=bool)
@@ -69,7 +69,7 @@ class Search:
     def continued(self, k: int, plays: Array) -> tuple[Array, Mask]:
         """Let the stages after `k` answer."""
         if not self.levels[k].last:
-            self.levels[k].settle(plays := plays.copy(), edges=False)
+            self.levels[k].settle(plays := plays.copy(), [KINK])
         return self.respond(k + 1, plays)
 
     def begun(self, k: int, plays: Array) -> Array:
@@ -89,7 +89,8 @@ class Search:
 
     def solved(self, k: int, plays: Array) -> Array:
         """Solve the conditions of all the movers of stage `k` together."""
-        return solved(self.levels[k], partial(self.judged, k, None), plays)
+        level = self.levels[k]
+        return kept_to(level, partial(self.judged, k, None), *newton(level, refreshed(level, plays)))
 
     def preferred(self, k: int, candidates: Array, valid: Mask) -> Array:
         """Of several equilibria take the best for the stage before, then for the one before that."""
@@ -163,7 +164,7 @@ class Search:
             done[done] = self.stable(k, found[done])
             current[:, EXACT] = 0
             if MARKET in level.roles:  # markets clear again, as no mover clears them
-                current = stationary(level, current, level.roles == MARKET)[0]
+                current = newton(level, current, level.roles == MARKET)[0]
             found[~done] = current[~done]
             if MARKET not in level.roles:
                 done[~done] = self.stable(k, current[~done])

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from loopcheck.agents.stages.calculus import Array, Mask
+from loopcheck.agents.stages.calculus import Array
 from loopcheck.agents.stages.levels import EXACT, NOISE, SCORE, Level, Player
-from loopcheck.agents.stages.searching.candidates import at, beats, same, unbeaten
+from loopcheck.agents.stages.searching.candidates import at, beats, same
 from loopcheck.agents.stages.searching.local import PEAK, SADDLE, curvature
 from loopcheck.agents.stages.searching.newton import newton, only_equilibrium
 from loopcheck.agents.stages.searching.search import Search, searching
@@ -182,30 +182,3 @@ def settle(levels: Sequence[Level], start: Array) -> Settled:
             break
     why = "The best play found did not stand up to a second search, so it is not given as an equilibrium."
     return Settled(play, NOT_CONVERGED, f"{why} Closer bounds on the choices may help.")
-
-
-def settle_quickly(levels: Sequence[Level], plays: Array, hints: Sequence[Array]) -> tuple[Array, Mask]:
-    """Search many games lightly, and mark the answers that meet every stage's conditions and stand.
-
-    Each of `hints` is a peak of a game like these, and is followed to each of them.
-    """
-    search, level = searching(levels, 0, quick=True), levels[0]
-
-    def hinted(hint: Array) -> Array:
-        moved = plays.copy()
-        moved[:, level.columns] = hint[level.columns]
-        lower, upper = level.bounds(moved)
-        moved[:, level.columns] = np.clip(moved[:, level.columns], lower, upper)
-        return moved
-
-    candidates, valid = search.equilibria(0, search.begun(0, hinted(hints[0])))
-    if level.alone and len(hints) > 1:
-        ascent = search.ascent(0, level.players[0])
-        more = [ascent.solved(hinted(each), fresh=False)[:, None] for each in hints[1:]]
-        valid = unbeaten(candidates := np.concatenate([candidates, *more], axis=1))
-    best = search.preferred(0, candidates, valid)
-    sound = valid.any(axis=1) & (best[:, EXACT] > 0)
-    for k, later in enumerate(levels[1:], 1):
-        doubt = sound & ~only_equilibrium(later, best)
-        sound[doubt] = searching(levels, k, quick=True).stable(k, best[doubt])
-    return best, sound
