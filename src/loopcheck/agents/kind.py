@@ -102,7 +102,7 @@ class AgentsModel:
     def batch(self) -> int:
         """How many points of a sweep it likes to solve together."""
         size = sum(self.data.count(each.indices) for each in self.data.statement.unknowns.values())
-        return 1000 if self.data.staged else max(4, min(100, 500_000 // size))
+        return 2500 if self.data.staged else max(4, min(100, 500_000 // size))
 
     def with_parameters(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
         """Return a copy with some parameters, or members of them, changed. Nothing is derived again."""

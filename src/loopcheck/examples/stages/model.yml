@@ -10,7 +10,7 @@ parameters:
   c: 20                            # cost of a new phone
   saving: 6                        # on a phone made from a used one
   k: 400                           # taking back the share `rate` costs k*rate^2
-  harm: 34                         # that a phone does to the public, unless it is taken back
+  harm: 45                         # that a phone does to the public, unless it is taken back
 define:
   demand: a - b*p
   surplus: demand^2/(2*b)          # what the buyers gain

@@ -49,7 +49,8 @@ def moves(player: Player, play: Array) -> str:
     return ", ".join(f"{name} = {number:.6g}" for name, number in pairs)
 
 
-def _endless(player: Player, play: Array) -> Settled:
+def endless(player: Player, play: Array) -> Settled:
+    """Return the finding that a player's objective has no highest value."""
     why = (
         f"{player.name} has no best move: its objective is unbounded, or nears a limit that it never reaches"
     )
@@ -67,7 +68,7 @@ def _explained(levels: Sequence[Level], plays: Array, k: int = 0) -> Settled:
         candidates = search.ascent(k, player).peaks(current)
         best = at(candidates, candidates[..., SCORE])[0]
         if best[SCORE] == np.inf:
-            return _endless(player, best)
+            return endless(player, best)
         if best[SCORE] == -np.inf and search.lost == search.tried and not level.last:
             return _explained(levels, plays, k + 1)
         if best[SCORE] == -np.inf:
@@ -137,7 +138,7 @@ def _unattained(levels: Sequence[Level], play: Array) -> Settled | None:
             near = ascent.around(play[None], 64, -8, -5)[0]
             cliff = near[:, SCORE].max() < own[SCORE] - 1e6 * own[NOISE]
             if ascent.outwards(play[None])[1][0]:
-                return _endless(player, play)
+                return endless(player, play)
             if cliff:
                 why = f"The objective of {player.name} has a spike at {moves(player, play)}, as next to a"
                 return Settled(

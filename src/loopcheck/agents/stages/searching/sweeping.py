@@ -14,14 +14,15 @@ import numpy as np
 from loopcheck.agents.stages.board import Board
 from loopcheck.agents.stages.calculus import Array, Mask
 from loopcheck.agents.stages.conditions import KINK
-from loopcheck.agents.stages.levels import EXACT
-from loopcheck.agents.stages.searching.candidates import unbeaten
+from loopcheck.agents.stages.levels import EXACT, SCORE
+from loopcheck.agents.stages.searching.candidates import at, unbeaten
 from loopcheck.agents.stages.searching.newton import only_equilibrium
 from loopcheck.agents.stages.searching.search import searching
-from loopcheck.agents.stages.searching.settling import Settled
+from loopcheck.agents.stages.searching.settling import Settled, endless
 from loopcheck.errors import SolveError
+from loopcheck.progress import tell
 
-MAX_HINTS = 12
+MAX_HINTS, TOGETHER = 12, 1250
 
 
 class Sweep:
@@ -38,13 +39,19 @@ class Sweep:
         order = list(self.starts)
         for i in order[:1] + order[len(order) // 2 :][:1] + order[-1:]:
             self._thoroughly(i)
-        for i in order:
-            if not self.hints:
-                self._thoroughly(i)
-        if not (rows := [i for i in order if i not in self.answers]):
-            return self.answers
-        plays, followed = np.array([self.starts[i] for i in rows]), 1
-        candidates, valid = self.search.equilibria(0, self.search.begun(0, self._hinted(plays, 0)))
+        rows = [i for i in order if i not in self.answers]
+        for first in range(0, len(rows), TOGETHER):
+            tell(f"Searching point {first + 1:,} of {len(rows):,}")
+            self._lightly(rows[first : first + TOGETHER])
+        return self.answers
+
+    def _lightly(self, rows: list[int]) -> None:
+        level, plays = self.board.levels[0], np.array([self.starts[i] for i in rows])
+        followed, begun = min(len(self.hints), 1), self._hinted(plays, 0) if self.hints else plays
+        candidates, valid = self.search.equilibria(0, self.search.begun(0, begun))
+        for i, highest in zip(rows, at(candidates, candidates[..., SCORE]), strict=True):
+            if level.alone and highest[SCORE] == np.inf:
+                self.answers[i] = SolveError(endless(level.players[0], highest).failure)
         while True:
             candidates, valid = self._followed(plays, candidates, valid, followed)
             best, followed = self.search.preferred(0, candidates, valid), len(self.hints)
@@ -53,7 +60,8 @@ class Sweep:
                 if not stands or (regime, 0) not in self.hints:
                     self._thoroughly(i)
             if len(self.hints) == followed:
-                return dict(zip(rows, best, strict=True)) | self.answers
+                self.answers = dict(zip(rows, best, strict=True)) | self.answers
+                return
 
     def _thoroughly(self, i: int) -> None:
         if i not in self.answers:
