@@ -65,7 +65,7 @@ def test_the_higher_of_two_peaks_is_far_from_the_start(staged):
 
 
 def test_a_saddle_on_an_equation_is_passed_over(staged):
-    leader = ("leader", 1, ["x", "z"], "(x - 0.45)^2 + 0.8*z^2 + y", {"total": "x + z = 1"})
+    leader = ("leader", 1, ["x", "z"], "(x - 0.45)^2 + 0.5*z^2 + y", {"total": "x + z = 1"})
     gives(staged(leader, ("follower", 2, ["y"], "x*y - y^2")).solve(), x=1, z=0, y=0.5)
 
 
