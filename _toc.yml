@@ -49,6 +49,7 @@ parts:
       - file: book/manual/getting-started
       - file: book/manual/howto-paper
       - file: book/manual/howto-agents
+      - file: book/manual/howto-stages
       - file: book/manual/howto-game
       - file: book/manual/howto-network
       - file: book/manual/howto-equilibrium
@@ -64,6 +65,7 @@ parts:
       - file: book/manual/register
       - file: book/manual/claims
       - file: book/manual/agents
+      - file: book/manual/stages
       - file: book/manual/equilibrium
       - file: book/manual/sweeps
       - file: book/manual/api

@@ -1,9 +1,9 @@
-"""Each time is that of a whole command in a new process, start-up included. No peer takes such a file, so these
-are seconds and not ratios.
+"""Each time is that of a whole command in a new process, start-up included. No peer takes such a file,
+so these are seconds and not ratios.
 
 The games are the three of [Who should collect?](howto-stages.md); a maker who cuts emissions under a tax, and
-under cap and trade with its optimum on the kink; and five Cournot firms with a curved demand, one of which moves
-first. The last two have no closed form, and the time is that of finding so.
+under cap and trade with its optimum on the kink; and five Cournot firms with a curved demand, one of
+which moves first. The last two have no closed form, and the time is that of finding so.
 
 The sweep is of the game in which the retailer collects, over the saving and the cost of collecting, with two
 jobs. Its grid reaches into the range where everything is returned. Wherever the paper's formula for the share

@@ -73,7 +73,7 @@ class Games:
         return closed, [remark]
 
     def audit(self, data: Data, typed: Mapping[str, tuple[Any, Any]], tolerance: float) -> pd.DataFrame:
-        """List the conditions of a game in stages on typed values, each with half a unit of its last digit."""
+        """List the conditions of a game in stages on typed values, each with its rounding."""
         values = _members(data, {name: array for name, (array, _) in typed.items()})
         rounding = _members(data, {name: half for name, (_, half) in typed.items()})
         return self.game(data).audit(numbers(data), values, tolerance, rounding)

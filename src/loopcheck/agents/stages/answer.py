@@ -144,7 +144,7 @@ class Answer:
 
     def _evidence(self) -> Iterator[str]:
         if proved := [player.name for _, _, player, proved in self._players() if proved]:
-            yield f"Proved: the last stage has no better answer for {_listed(proved)}, as the problem is concave."
+            yield f"No better move exists for {_listed(proved)} in the last stage: it is proved concave."
         point, done = self.board.point(self.found.play), self._derivation
         for k, level in enumerate(self.board.levels):
             if searched := [player for at, _, player, proved in self._players() if at == k and not proved]:
@@ -178,7 +178,7 @@ class Answer:
                 and 0 < x < 1
                 and (name := each.symbol.name.split(" of ", 1)[1]) in self.numbers
             ):
-                yield f"A leader stops exactly where the later answer changes regime: {name} is about to leave its bound."
+                yield f"A leader stops just where the answer changes regime: {name} is about to leave its bound."
         if bounds:
             yield f"On a bound: {_listed(bounds)}."
 
@@ -190,7 +190,8 @@ class Answer:
             yield f"{said} {_listed(names)}.{taken}"
         if first.alone and (lower := self._beaten()) is not None:
             player, loss = first.players[0], found.play[SCORE] - lower[SCORE]
-            yield f"There is another peak at {moves(player, lower)}, where {player.name} is {loss:.6g} worse off."
+            where = moves(player, lower)
+            yield f"There is another peak at {where}, where {player.name} is {loss:.6g} worse off."
         if found.lost:
             said = f"After {found.lost:,} of the first moves tried, the later stages had no equilibrium"
             yield f"{said} that could be found. Those moves were passed over."

@@ -3,7 +3,7 @@
 Every stage is a complementarity problem: each unknown lies between bounds, and its condition is zero
 there, positive on the lower bound and negative on the upper. Three devices keep it so.
 
-- A kink max(0, d) becomes ``weight * d``. The weight is 0 where d < 0, 1 where d > 0, and between on the kink.
+- A kink max(0, d) becomes ``weight * d``. It is 0 where d < 0, 1 where d > 0, and between on the kink.
 - To the stage before, a follower's bound is a kink too. Its weight, an edge, is 1 where the follower presses
   on the bound, 0 where it does not, and between where the leader holds it at the very point of change.
 - A leader anticipates the later unknowns through one adjoint for each: the multiplier of its equation.
@@ -212,7 +212,7 @@ def stages_of(model: Scalar) -> list[Stage]:
 
 
 def regimes(stages: Sequence[Stage], most: int) -> Iterator[dict[Symbol, int]]:
-    """Yield the weights that put each later unknown on a bound or off it, and the first stage's kinks on a side.
+    """Yield weights that put each later unknown on a bound or off it, and this stage's kinks on a side.
 
     First comes what a paper assumes: no choice on a bound and no constraint binding. If there are over `most`
     regimes, the others are drawn at random.

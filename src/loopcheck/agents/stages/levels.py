@@ -88,7 +88,7 @@ class Player:
         return self._values(plays)[:, len(self.equations) + 1, None] + 1e-9
 
     def units(self, plays: Array) -> Array:
-        """Return for each choice the change that a reward of 1 brings if its curvature is of the usual size."""
+        """Return a unit for each choice in which the gain's curvature is of the order of 1."""
         own = np.abs(plays[:, self.columns])
         units = (own + 1e-3 * own.max(axis=1, keepdims=True) + 1e-3 * (own == 0) + 1e-9) / np.sqrt(
             self.size(plays)

@@ -42,7 +42,7 @@ class Derivation:
     Attributes
     ----------
     formulas
-        For every unknown that the conditions fix. They may hold `loose`, those that the conditions leave open.
+        For every unknown that the conditions fix. They may hold `loose`, which they leave open.
     stated
         Each stage's own unknowns with their conditions, once the later stages' formulas are put in.
     objectives

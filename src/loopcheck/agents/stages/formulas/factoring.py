@@ -146,7 +146,7 @@ def _power(base: Expr, exponent: Expr) -> Expr:
 
 @lru_cache(maxsize=20_000)
 def factored(formula: Expr) -> Expr:
-    """Return the formula as a number times powers of irreducible factors. One that cancels to nothing is 0."""
+    """Return the formula as a number times powers of irreducible factors. What cancels is 0."""
     if not formula.args:
         return formula
     parts = [factored(each) for each in formula.args]

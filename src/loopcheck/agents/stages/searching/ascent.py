@@ -1,7 +1,7 @@
 """The search for one mover's best move, while the others of its stage stay put.
 
-Newton's method only proposes. Each proposal is judged by letting the later stages answer it afresh, and stands
-only if no choice that was tried does better.
+Newton's method only proposes. Each proposal is judged by letting the later stages answer it afresh, and
+stands only if no choice that was tried does better.
 """
 
 from __future__ import annotations
@@ -195,7 +195,7 @@ class Ascent:
         return plays
 
     def _on_the_ridge(self, plays: Array, points: Array) -> Array:
-        """Solve from each play, binding the kinks and edges that the points around it lie on both sides of."""
+        """Solve from each play, binding each kink and edge that the points around it straddle."""
         columns = np.array(self.level.columns)[self.level.weights]
         self.level.settle(plays := plays.copy())
         self.level.settle(flat := points.reshape(-1, plays.shape[1]).copy())

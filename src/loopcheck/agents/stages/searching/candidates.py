@@ -1,4 +1,4 @@
-"""Comparing plays. An array of candidates has a row for each history, and a second axis for its candidates."""
+"""Comparing plays. Candidates have a row for each history, and a second axis for those that follow it."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ def at(candidates: Array, keys: Array | Mask) -> Array:
 
 
 def unbeaten(candidates: Array) -> Mask:
-    """Mark the best candidates. Within rounding, those that meet the conditions go before those that do not."""
+    """Mark the best candidates. Within rounding, those that meet the conditions go first."""
     sure = candidates[..., SCORE] - candidates[..., NOISE]
     best = np.isfinite(candidates[..., SCORE]) & ~beats(at(candidates, sure)[:, None], candidates)
     exact = best & (candidates[..., EXACT] > 0)

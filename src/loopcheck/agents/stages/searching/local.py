@@ -17,7 +17,7 @@ PEAK, FLAT, SADDLE = "peak", "flat", "saddle"
 
 
 def curvature(level: Level, player: Player, play: Array) -> tuple[str, Array]:
-    """Say whether the play is a peak, flat or a saddle for the player, and give the way that curves up most."""
+    """Say whether the play is a peak, flat or a saddle for the player, and which way curves up most."""
     plays = play[None]
     (lower, upper), x, units = level.bounds(plays), plays[:, level.columns], player.units(plays)
     jacobian = np.nan_to_num(level.conditions.slopes(plays, level.columns)[0], posinf=0, neginf=0)

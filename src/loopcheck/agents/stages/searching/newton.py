@@ -67,7 +67,7 @@ class _Run:
         else:
             change, self.stuck = step(self.jacobian, values, held)
         if self.level.adjoints.any():
-            # The conditions are linear in an edge times its adjoint, so it is that product which takes the step.
+            # The conditions are linear in an edge times its adjoint, so that product takes the step.
             after = (self.x + change) * self.moving
             share = (self.x * after) @ self.level.pairs / (after**2 @ self.level.pairs)
             change *= np.where(np.isfinite(share), share, 1)

@@ -125,7 +125,7 @@ class Search:
         return candidates, valid
 
     def _starts(self, k: int, plays: Array) -> Array:
-        """Return each play, and others with the stage's choices spread over their ranges and on their bounds."""
+        """Return each play, and others with the stage's choices across their ranges and on their bounds."""
         level, count = self.levels[k], 2 * self._effort(k).starts
         places = np.flatnonzero(np.isin(level.roles, (CHOICE, MARKET)))
         points = np.vstack([design(count, len(places))[0], faces(2 * count + 1, len(places))])

@@ -133,19 +133,20 @@ def _unattained(levels: Sequence[Level], play: Array) -> Settled | None:
             suspect = not (play[EXACT] or _meets(level, play))
         except FloatingPointError:  # the conditions hold only because a slope is too small to write
             suspect = True
-        tiny = ((play[level.onwards] != 0) & (np.abs(play[level.onwards]) < 1e-9)).any()  # perhaps at a pole
-        for player in level.players if suspect or tiny else ():
+        zeroed = play[None].copy()  # next to a pole, rounding excuses any slope
+        zeroed[:, level.onwards] *= np.abs(play[level.onwards]) > 1e-11
+        suspect |= not all(np.isfinite(each.size(zeroed)).all() for each in level.players)
+        for player in level.players if suspect else ():
             ascent, own = search.ascent(k, player), search.judged(k, player, play[None])[0]
             near = ascent.around(play[None], 64, -8, -5)[0]
-            cliff = near[:, SCORE].max() < own[SCORE] - 1e6 * own[NOISE] and (suspect or own[SCORE] > 1e5)
-            if suspect and ascent.outwards(play[None])[1][0]:
+            if ascent.outwards(play[None])[1][0]:
                 return endless(player, play)
-            if cliff:
+            if near[:, SCORE].max() < own[SCORE] - 1e6 * own[NOISE]:
                 why = f"The objective of {player.name} has a spike at {moves(player, play)}, as next to a"
                 return Settled(
                     play, NOT_CONVERGED, f"{why} division by zero. Keep its bounds away from there."
                 )
-            if suspect and search.lost:
+            if search.lost:
                 why = f"The best move found, {moves(player, play)}, borders on moves after which"
                 return Settled(play, NOT_CONVERGED, f"{why} no equilibrium was found, so it may not be best.")
     return None

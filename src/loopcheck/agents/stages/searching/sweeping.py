@@ -93,7 +93,7 @@ class Sweep:
         return candidates, unbeaten(candidates) if level.alone else valid
 
     def _sound(self, best: Array, found: Mask) -> Mask:
-        """Mark the plays that meet every stage's conditions, and that a second search of later stages keeps."""
+        """Mark the plays that meet every stage's conditions, and stand a second search of later ones."""
         sound = found & (best[:, EXACT] > 0)
         for k, level in enumerate(self.board.levels[1:], 1):
             doubt = sound & ~only_equilibrium(level, best)
