@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 QUIET_SECONDS, LOG_SECONDS = 2, 5
-_doing = [""]
+_doing = ["", ""]  # the part of the whole, and the step within it
 
 
-def tell(text: str) -> None:
-    """Say what is being done now."""
-    _doing[0] = text
+def tell(text: str, *, part: bool = False) -> None:
+    """Say what is being done now. A `part`, such as one claim of many, stays in front of later steps."""
+    _doing[:] = (text, "") if part else (_doing[0], text)
 
 
 @contextmanager
@@ -23,14 +23,15 @@ def watched(text: str) -> Iterator[None]:
     def show() -> None:
         live, wait, width = stream.isatty(), float(QUIET_SECONDS), 0
         while not done.wait(wait):
-            line = "".join(filter(str.isprintable, f"{_doing[0][:68]} ({time.monotonic() - start:.0f} s)"))
+            doing = ". ".join(filter(None, _doing))
+            line = "".join(filter(str.isprintable, f"{doing[:68]} ({time.monotonic() - start:.0f} s)"))
             stream.write(f"\r{line:{width}}" if live else f"{line}\n")
             stream.flush()
             wait, width = (0.2, len(line)) if live else (LOG_SECONDS, 0)
         if width:
             stream.write(f"\r{'':{width}}\r")
 
-    tell(text)
+    _doing[:] = "", text
     (thread := threading.Thread(target=show, daemon=True)).start()
     try:
         yield

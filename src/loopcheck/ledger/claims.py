@@ -102,7 +102,7 @@ class Ledger:
         files = [file for name in self._claims for file in self.files(name)]
         _ = self.paper.assumed, self.paper.notation
         for name, claim in self._claims.items():
-            tell(f"Reading {name}")
+            tell(f"Reading {name}", part=True)
             claim.verify()
         return [self.paper.folder / FILE, *files]
 
@@ -151,7 +151,7 @@ class Ledger:
         """Recompute every claim."""
         entries, outcomes = self.paper.entries, []
         for count, entry in enumerate(entries.values(), 1):
-            tell(f"Claim {count} of {len(entries)}: {entry.id}")
+            tell(f"Claim {count} of {len(entries)}: {entry.id}", part=True)
             outcomes.append(self._outcome(entry))
         unlisted = [name for name in self.code.functions if name not in entries]
         return outcomes + [
