@@ -96,7 +96,7 @@ class SimpleModels:
         sites = [(name, "depot") for name in problem.sources] + [(chosen[end][0], end) for end in ends]
         onward = [problem.route("processing", end) for end in ends]
         routes = [("source", "depot", 1.0, problem.route("source", "recycling").rate)]
-        routes += [("depot", route.to_tier, route.share, route.rate) for route in onward]
+        routes += [("depot", route.to_tier, route.share or 0.0, route.rate) for route in onward]
         return location.build_problem(
             sources=pd.DataFrame({"name": problem.sources, "supply": problem.supply}),
             sites=pd.DataFrame(sites, columns=["name", "tier"]).assign(
@@ -111,7 +111,8 @@ class SimpleModels:
         """Equation 9 for one to four depots: the linear model, and the product form tried on every choice."""
         problem, rows = self.two_stage, []
         first, *onward = problem.routes
-        through = first.rate * first.distance + sum(r.share * r.rate * r.distance[:, 0] for r in onward)
+        beyond = [(route.share or 0.0) * route.rate * route.distance[:, 0] for route in onward]
+        through = first.rate * first.distance + np.sum(beyond, axis=0)
         depots = np.arange(len(problem.sources))
         for count in range(1, DEPOTS + 1):
             plan = location.solve(problem.with_tier("depot", most=count), gap=GAP)
