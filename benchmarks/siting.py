@@ -9,10 +9,15 @@ HiGHS is charged for its own run only.
 A district has its sources spread evenly over a square, and four tiers: 30, 10, 4 and 4 candidate sites for
 100 sources, and 60, 15, 5 and 5 for 300. The largest are solved by `loopcheck locate --time-limit 45` in a
 process of its own, whose peak resident size is the memory.
+
+The network with every feature is the district of 100 sources with a direct route to the plants, two products
+that 30% of the depots and plants keep apart, three sizes of each with a least throughput, and three
+scenarios. There both solvers stop at a proven gap of 1%, or after 45 s.
 """
 
 import argparse
 import csv
+import itertools
 import json
 import os
 import sys
@@ -28,6 +33,7 @@ import pandas as pd
 import pulp
 
 from loopcheck import location
+from loopcheck.location.stating.shares import duties
 
 GAP = 1e-4
 CANDIDATES = {12: (12, 12, 12, 12), 100: (30, 10, 4, 4), 300: (60, 15, 5, 5)}
@@ -37,6 +43,7 @@ ROUTES = [
     ("processing", "redistribution", 0.62, 0.4),
     ("processing", "landfill", 0.38, 0.4),
 ]
+NUMBERS = itertools.count()
 MODELS = ("weak", "strong")
 
 
@@ -85,34 +92,71 @@ def network(count: int, seed: int) -> dict[str, pd.DataFrame]:
 
 
 def textbook(problem: location.Problem, form: str) -> pulp.LpProblem:
-    """Return the weak or strong model. A source's variable is the share of its supply that takes a link."""
-    model, inflow, costs = pulp.LpProblem("siting"), defaultdict(list), []
-    room = {t.name: np.minimum(t.capacity, problem.volumes[t.name]) for t in problem.tiers}
+    """Return the weak or strong model. Each option of a place has its own inflow in each scenario."""
+    model, costs = pulp.LpProblem("siting"), []
     opened = {
-        t.name: [model.add_variable(f"y{k}_{j}", cat="Binary") for j in range(len(t.sites))]
-        for k, t in enumerate(problem.tiers)
+        (tier.name, name): {at: model.add_variable(f"y{next(NUMBERS)}", cat="Binary") for at in sites}
+        for tier in problem.tiers
+        for name, sites in pd.Series(tier.sites).groupby(list(tier.sites)).groups.items()
     }
-    for k, route in enumerate(problem.routes):
-        a, b, first = route.from_tier, route.to_tier, route.from_tier == "source"
-        for i, prices in enumerate(route.rate * route.distance + problem.tier(b).unit_cost):
-            flows = [model.add_variable(f"x{k}_{i}_{j}", 0) for j in range(len(prices))]
-            unit = route.share * problem.supply[i] if first else 1
-            model += pulp.lpSum(flows) == (
-                1 if first else route.share * pulp.LpAffineExpression(inflow[a, i])
+    for scenario in problem.futures:
+        certain, inflow = problem.alone(scenario), defaultdict(list)
+        volumes = certain.volumes
+        for product in certain.products:
+            own = add_flows(model, certain, product, opened, form, inflow)
+            costs += [(flow, scenario.probability * price) for flow, price in own]
+        for (name, place), options in opened.items():
+            tier, total = certain.tier(name), pulp.LpAffineExpression(inflow[name, place])
+            loads = (
+                [model.add_variable(f"t{next(NUMBERS)}", 0) for _ in options] if len(options) > 1 else [total]
             )
-            for j, flow in enumerate(flows):
-                inflow[b, j].append((flow, unit))
-                costs.append((flow, unit * prices[j]))
-                if form == "strong":
-                    model += (
-                        flow <= (1 if first else min(route.share * room[a][i], room[b][j])) * opened[b][j]
-                    )
-    for tier in problem.tiers:
-        for j, is_open in enumerate(opened[tier.name]):
-            model += pulp.LpAffineExpression(inflow[tier.name, j]) <= room[tier.name][j] * is_open
-            costs.append((is_open, tier.fixed_cost[j]))
-    model.setObjective(pulp.LpAffineExpression(costs))
+            if len(options) > 1:
+                model += pulp.lpSum(loads) == total
+            for (at, is_open), load in zip(options.items(), loads, strict=True):
+                model += load <= min(tier.capacity[at], volumes[name]) * is_open
+                if tier.min_throughput[at]:
+                    model += load >= tier.min_throughput[at] * is_open
+                costs += (
+                    scenario.probability * (tier.fixed_cost[at] * is_open + tier.unit_cost[at] * load)
+                ).items()
+    for options in (each for each in opened.values() if len(each) > 1):
+        model += pulp.lpSum(options.values()) <= 1
+    objective: dict[pulp.LpVariable, float] = defaultdict(float)
+    for variable, price in costs:
+        objective[variable] += price
+    model.setObjective(pulp.LpAffineExpression(objective))
     return model
+
+
+def add_flows(
+    model: pulp.LpProblem, problem: location.Problem, product: str, opened: dict, form: str, inflow: dict
+) -> list:
+    """Add one product's flows, and return their costs. A source's variable is a share of its supply."""
+    costs = []
+    supply, arriving, volumes = problem.products[product], defaultdict(list), problem.volumes
+    room = {
+        (name, place): min(problem.tier(name).capacity[list(options)].max(), volumes[name])
+        for (name, place), options in opened.items()
+        if problem.tier(name).takes(product)[list(options)].all()  # here all options accept the same
+    }
+    for share, routes in duties(problem.routes, product):
+        a, first = routes[0].from_tier, routes[0].from_tier == "source"
+        for i, sender in enumerate(problem.members(a)):
+            unit, flows = share * supply[i] if first else 1, []
+            for route in routes if first or (a, sender) in room else ():
+                for place, distance in zip(problem.members(route.to_tier), route.distance[i], strict=True):
+                    if (to := (route.to_tier, place)) in room:
+                        flows.append(flow := model.add_variable(f"x{next(NUMBERS)}", 0))
+                        arriving[to].append((flow, unit))
+                        inflow[to].append((flow, unit))
+                        costs.append((flow, unit * route.rate * distance))
+                        if form == "strong":
+                            most = 1 if first else min(share * room[a, sender], room[to])
+                            model += flow <= most * pulp.lpSum(opened[to].values())
+            model += pulp.lpSum(flows) == (
+                1 if first else share * pulp.LpAffineExpression(arriving[a, sender])
+            )
+    return costs
 
 
 def fastest(work: Callable[[], harness.T]) -> tuple[float, harness.T]:
@@ -129,10 +173,12 @@ def with_cbc(problem: location.Problem, form: str) -> float:
     return model.objective.value()
 
 
-def with_highs(problem: location.Problem, form: str, seconds: float) -> tuple[float, float, float]:
+def with_highs(
+    problem: location.Problem, form: str, seconds: float, gap: float = GAP
+) -> tuple[float, float, float]:
     """Return the seconds of HiGHS's own run, the cost and the bound."""
     model = textbook(problem, form)
-    model.solve(pulp.HiGHS(msg=False, gapRel=GAP, timeLimit=seconds))
+    model.solve(pulp.HiGHS(msg=False, gapRel=gap, timeLimit=seconds))
     info = model.solverModel.getInfo()
     return model.solverModel.getRunTime(), info.objective_function_value, info.mip_dual_bound
 
@@ -202,19 +248,45 @@ def limited(count: int, seeds: int, seconds: float) -> list[harness.Row]:
             peak = max(peak, harness.peak_gib(["sh", "-c", '"$@" > "$0"', out, *command])[1])
             result, problem = json.loads(out.read_text()), location.read_problem(scratch)
         runs = [with_highs(problem, form, seconds)[1:] for form in MODELS]
-        assert all(result["bound"] <= cost and bound <= result["cost"] * (1 + 1e-6) for cost, bound in runs)
+        assert all(
+            result["bound"] <= cost * (1 + 1e-6) and bound <= result["cost"] * (1 + 1e-6)
+            for cost, bound in runs
+        )
         gaps.append(result["gap"])
         plain.append(min(1 - max(bound, 0) / cost for cost, bound in runs))
     listed = [", ".join(f"{gap:.2%}" for gap in each) for each in (gaps, plain)]
     return [
         harness.Row(
             f"{count} sources, {seeds} seeds: proven gaps in {seconds:g} s",
-            "5%",
+            "1%",
             listed[0],
-            max(gaps) <= 0.05,
+            max(gaps) <= 0.01,
         ),
         harness.Row("The same, for plain HiGHS in its better model", "", listed[1], None),
-        harness.Row("Peak memory for the same", "2 GiB", f"{peak:.2f} GiB", peak < 2),
+        harness.Row("Peak memory for the same", "1 GiB", f"{peak:.2f} GiB", peak < 1),
+    ]
+
+
+def featured(count: int, seeds: int, seconds: float) -> list[harness.Row]:
+    ours, plain, ahead = [], [], True
+    for seed in range(seeds):
+        problem = location.build_problem(**network(count, seed))
+        spent, plan = harness.timed(partial(location.solve, problem, gap=0.01, time_limit=seconds))
+        runs = [with_highs(problem, form, seconds, 0.01) for form in MODELS]
+        assert all(
+            plan.bound <= cost * (1 + 1e-6) and bound <= plan.cost * (1 + 1e-6) for _, cost, bound in runs
+        )
+        gap, taken = min(
+            ((1 - max(bound, 0) / cost, taken) for taken, cost, bound in runs),
+            key=lambda run: (max(run[0], 0.01), run[1]),
+        )
+        ours.append(f"{plan.gap:.2%} in {spent:.1f} s")
+        plain.append(f"{gap:.2%} in {taken:.0f} s")
+        ahead &= (plan.gap <= 0.01 and spent <= taken / 2) or plan.gap <= gap / 2
+    measure = f"{count} sources with every feature, {seeds} seeds: proven gaps"
+    return [
+        harness.Row(measure, "half the time or half the gap", ", ".join(ours), ahead),
+        harness.Row("The same, for plain HiGHS in its better model", "", ", ".join(plain), None),
     ]
 
 
@@ -223,9 +295,10 @@ def main() -> None:
     parser.add_argument("--quick", action="store_true", help="use 12 sources and publish nothing")
     quick = parser.parse_args().quick
     if quick:
-        print(*proven(12, 1), *limited(12, 1, 2), sep="\n")
+        print(*proven(12, 1), *limited(12, 1, 2), *featured(12, 1, 2), sep="\n")
     else:
-        harness.publish("siting", "Siting", __doc__, [*warehouses(), *proven(100, 5), *limited(300, 3, 45)])
+        rows = [*warehouses(), *proven(100, 5), *limited(300, 3, 45), *featured(100, 3, 45)]
+        harness.publish("siting", "Siting", __doc__, rows)
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from loopcheck.location.solving.state import WHOLE, Search, fractional
 from loopcheck.location.solving.tracing import Prices, Tracing
 from loopcheck.location.stating.values import Array
 
+ROUGH = 0.01  # the gap that will do for a first plan
 DIVING = np.geomspace(0.05, 0.02, 25)
 
 

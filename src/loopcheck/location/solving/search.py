@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from loopcheck.location.solving.arrays import flatten
-from loopcheck.location.solving.heuristics import assign, complete, dive, swap
+from loopcheck.location.solving.heuristics import ROUGH, assign, complete, dive, swap
 from loopcheck.location.solving.highs import Clock
 from loopcheck.location.solving.model import SitingProgram
 from loopcheck.location.solving.relaxation import Relaxation, Relaxed
@@ -15,7 +15,6 @@ from loopcheck.location.solving.state import WHOLE, Search
 from loopcheck.location.solving.tracing import Tracing
 from loopcheck.location.solving.tree import Tree, settle
 
-ROUGH = 0.01  # the gap that will do for a first plan
 REGIONS, REGIONAL_COLUMNS = 16, 25_000
 TRACED_LINKS = 6000  # with fewer, the linear programme with regions is quicker
 TRACED_CELLS = 30_000_000  # sources x links between sites
@@ -39,7 +38,7 @@ def searched(model: SitingProgram, gap: float, clock: Clock) -> Search:
     if not tracing and not search.done:
         root = _tightened(search)
     if not search.done:
-        Tree(search, tracing, clock.part(0.5 if search.single else 1)).grow(root)
+        Tree(search, tracing, clock.part((0.8 if tracing else 0.5) if search.single else 1)).grow(root)
         assign(search, gap)
     if not search.done:
         settle(search, _root(search, search.tight))

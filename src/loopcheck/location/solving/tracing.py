@@ -19,7 +19,7 @@ from loopcheck.location.solving.model import SitingProgram
 from loopcheck.location.solving.opening import BARRED, Opening, openings
 from loopcheck.location.stating.values import Array
 
-MOMENTUM, LOAD_STEP = 0.3, 0.2
+MOMENTUM, LOAD_STEP, NUISANCE_STEP = 0.3, 0.2, 4.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +130,9 @@ class Tracing:
             passage = prices.passage + np.float32(step) * drift
             load = np.maximum(prices.load + LOAD_STEP * step * excess, self.floor)
             prices = Prices(
-                np.maximum(passage, 0, out=passage), load, max(prices.nuisance + 4 * step * noise, 0)
+                np.maximum(passage, 0, out=passage),
+                load,
+                max(prices.nuisance + NUISANCE_STEP * step * noise, 0),
             )
         return self._proven(best, tiers, high, self.net.switches(often))
 

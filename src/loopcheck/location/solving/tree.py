@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from highspy import HighsBasis
 
-from loopcheck.location.solving.heuristics import swap, trace_down
+from loopcheck.location.solving.heuristics import ROUGH, assign, swap, trace_down
 from loopcheck.location.solving.highs import Clock
 from loopcheck.location.solving.relaxation import Relaxed
 from loopcheck.location.solving.state import Search, fractional
@@ -60,6 +60,8 @@ class Tree:
                 planned = int(1.5 * count) + 6
                 trace_down(search, self.tracing, (node.low, node.high), node.open, node.prices)
                 swap(search, node.open, self.clock.part(0.2), TRIES)
+                if not count:
+                    assign(search, ROUGH)
             split = np.intersect1d(fractional(node.open), np.flatnonzero(node.low < node.high))
             if not len(split):
                 return
