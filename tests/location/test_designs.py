@@ -17,7 +17,7 @@ from loopcheck.sweeps import solve_sweep
 SITES = "name,tier,option,fixed_cost,unit_cost,capacity,min_throughput,accepts,nuisance\n"
 OTHERS = "B,station,,20,0,,,,\nD,pit,,10,0,,,garden food,1"
 TOWN = {
-    "sources": "name,product,supply\nA,garden food,10\nB,Garden food,20\nB,glass,10",
+    "sources": "name,product,supply\nA,garden food,10\nB,Ｇarden food,20\nB,glass,10",
     "sites": SITES + "C,plant,small,100,0,50,,,\nC,plant,large,150,0,90,35,glass/garden food,\n" + OTHERS,
     "routes": "from,to,product,share,rate,max_distance\nsource,plant,,,1,6\nsource,station,,,1,\n"
     "station,plant,,1,0.5,\nplant,pit,garden food,0.25,2,",

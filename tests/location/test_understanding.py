@@ -57,6 +57,7 @@ def test_both_layouts_of_a_benchmark_file(answer, tmp_path, body, option, words)
     [
         ({"sites": SITES + ",nuisense\nB,depot,150,2,,3\nC,plant,50,1,,1"}, "If it means 'nuisance'"),
         ({"sources": "name,supply,products\nA,10,x\nB,20,y"}, "If it means 'product'"),
+        ({"sources": "name,product,supply\nA,glass.,10\nB,Glass,20"}, "count as two products"),
         ({"distance": ",A,B,C\nA,0,1,2"}, "If it means 'distances'"),
         ({"scenarios": "idea,owner\nmore depots,us"}, "'scenarios' was not read"),
         ({"priorities": "name,priority\nA,1"}, "no effect without --weigh-costs"),

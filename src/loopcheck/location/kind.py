@@ -48,9 +48,9 @@ class SitingModel:
         kept, problem = changes.pop("keep_sites", None), self.read
         if not isinstance(kept, str | PathLike | None):
             raise InputError(f"keep_sites is {kept}.", "Give the JSON or the workbook of a plan.")
-        return (with_kept_sites(problem, Path(kept), self.encoding) if kept else problem).with_parameters(
-            changes
-        )
+        if kept:
+            problem = with_kept_sites(problem, Path(kept), self.encoding)
+        return problem.with_parameters(changes)
 
     @property
     def files(self) -> tuple[Path, ...]:
@@ -95,10 +95,8 @@ class SitingModel:
         if not isinstance(candidate, Plan | auditing.Audit):
             candidate = self.solve(audit=candidate)
         checked = candidate.require() if isinstance(candidate, Plan) else candidate
-        rows = auditing.audit(
-            self.problem, checked.flows, checked.chosen, tolerance=checked.tolerance
-        ).conditions
-        return audit_table(*(rows[name] for name in ("condition", "where", "value", "limit", "miss", "met")))
+        again = auditing.audit(self.problem, checked.flows, checked.chosen, tolerance=checked.tolerance)
+        return audit_table(*(column for _, column in again.conditions.drop(columns="relation").items()))
 
 
 def open_siting(
@@ -128,14 +126,10 @@ def open_siting(
             used |= set(steering.speakers(values, terms))
         for tier in score_sites:
             problem = steering.score_sites(problem, values, tier, strength)
-        problem, notes = (
-            replace(problem, files=(*problem.files, *files)),
-            notes + steering.left_out(values, used),
-        )
-        read = ("priorities",) if "priorities" in idle else STEERING[2:]
-        idle = [
-            name for name in idle if not (weigh_costs if name == "terms" else name in read and not priorities)
-        ]
+        problem = replace(problem, files=(*problem.files, *files))
+        notes += steering.left_out(values, used)
+        read = () if priorities else ("priorities",) if "priorities" in tables else STEERING[2:]
+        idle = [name for name in idle if name not in (*read, *["terms"] * weigh_costs)]
     if idle:
         why = "" if weigh_costs or score_sites else " without --weigh-costs or --score-sites"
         notes.append(f"These tables have no effect{why}: {', '.join(idle)}.")

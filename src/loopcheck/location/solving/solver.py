@@ -119,11 +119,13 @@ def less_nuisance(plan: Plan, time_limit: float) -> Plan:
     """Look for a plan that is as cheap and causes less nuisance, by putting a very small price on it."""
     if not plan.nuisance or plan.objective is None:
         return plan
+    clock = Clock.after(time_limit)
     model = SitingProgram(flatten(plan.problem, tilt=TILT * (abs(plan.objective) or 1) / plan.nuisance))
-    if (best := searched(model, FINEST_GAP, Clock.after(time_limit)).best) is None:
+    if (best := searched(model, FINEST_GAP, clock).best) is None:
         return plan
     other = audit(plan.problem, *decoded(model, best))
     as_cheap = other.objective <= plan.objective + 1e-9 * abs(plan.objective)
     if not (other.ok and as_cheap and other.nuisance < plan.nuisance * (1 - 1e-6)):
         return plan
-    return replace(plan, audit=other, bound=None if plan.bound is None else min(plan.bound, other.objective))
+    bound = None if plan.bound is None else min(plan.bound, other.objective)
+    return _tidied(replace(plan, audit=other, bound=bound), FINEST_GAP, clock)

@@ -5,13 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.inputs.tabular.cells import key
 from loopcheck.inputs.tabular.tables import Column, Square, Table
-from loopcheck.location.stating.checks import check_numbers, check_size, check_unique, tier_named, words
+from loopcheck.location.stating.checks import (
+    check_numbers,
+    check_size,
+    check_unique,
+    folded,
+    tier_named,
+    words,
+)
 from loopcheck.location.stating.distances import Geography
 from loopcheck.location.stating.parts import FACTORS, SOURCE, Route, Scenario
 from loopcheck.location.stating.problem import Problem
@@ -101,7 +110,7 @@ def assemble(tables: dict[str, Table], distances: Table | Square | None, place: 
     read = [note for table in tables.values() for note in table.notes]
     if not mix and (sites.frame["accepts"].any() or routes.frame["product"].any()):
         read.append("The sources name no product, so 'accepts' and a route's 'product' have no effect.")
-    notes = (*read, *_doubts(problem), *dict.fromkeys(geography.notes))
+    notes = (*read, *_stays(problem), *_doubts(problem), *dict.fromkeys(geography.notes))
     return replace(problem, places=geography.places, geographic=geography.geographic, notes=notes)
 
 
@@ -109,7 +118,7 @@ def _supplies(sources: Table) -> tuple[tuple[str, ...], Array, dict[str, Array]]
     """Return the names, each one's whole supply, and each product's share of it."""
     spelling: dict[str, str] = {}
     frame = sources.frame.assign(
-        product=[spelling.setdefault(p.casefold(), p) for p in sources.frame["product"]]
+        product=[spelling.setdefault(folded(p), p) for p in sources.frame["product"]]
     )
     check_unique(replace(sources, frame=frame), ["name", *["product"] * any(spelling)], "source")
     check_numbers(sources, "supply")
@@ -139,12 +148,12 @@ def _ends(routes: Table, tiers: list[str], products: Sequence[str]) -> list[tupl
     check_numbers(routes, "share", most=1, remedy="A share is a fraction from 0 to 1, such as 0.62.")
     check_numbers(routes, "rate")
     check_numbers(routes, "max_distance")
-    spelling = {name.casefold(): name for name in products}
+    spelling = {folded(name): name for name in products}
     ends = [
         (
             tier_named(routes, index, "from", [SOURCE, *tiers]),
             tier_named(routes, index, "to", tiers),
-            spelling.get(product.casefold(), product) if products else "",
+            spelling.get(folded(product), product) if products else "",
         )
         for index, product in enumerate(routes.frame["product"])
     ]
@@ -153,8 +162,8 @@ def _ends(routes: Table, tiers: list[str], products: Sequence[str]) -> list[tupl
     return ends
 
 
-def _doubts(problem: Problem) -> Iterator[str]:
-    """Point out material that goes no further, and what was typed to no effect."""
+def _stays(problem: Problem) -> Iterator[str]:
+    """Point out material that goes no further."""
     for tier in dict.fromkeys(route.from_tier for route in problem.routes):
         totals: dict[str, float] = {}
         for product in (each for each in problem.products if reach(problem.routes, each, tier)):
@@ -168,6 +177,10 @@ def _doubts(problem: Problem) -> Iterator[str]:
             which = _of([product for product in totals if totals[product] == total])
             some = f"The shares{which} that leave '{tier}' sum to {total:g}; the rest stays there."
             yield some if total or not which else f"No share{which} leaves '{tier}', so it stays there."
+
+
+def _doubts(problem: Problem) -> Iterator[str]:
+    """Point out products and sites that may not be what was meant."""
     named = [
         *(r.product for r in problem.routes),
         *(p for t in problem.tiers for each in t.accepts for p in each),
@@ -175,6 +188,9 @@ def _doubts(problem: Problem) -> Iterator[str]:
     for name in dict.fromkeys(each for each in named if each and each not in problem.mix):
         hint = unknown_name("product", name, filter(None, problem.mix)).remedy
         yield f"No source supplies '{name}'. {hint}."
+    for one, other in combinations(problem.mix, 2):
+        if key(one) == key(other):
+            yield f"'{one}' and '{other}' count as two products. If they are one, spell them alike."
     if "" in problem.mix:
         yield "Some sources name no product. Their supply takes only the routes and sites that are for all."
     for each in problem.tiers:
@@ -183,4 +199,4 @@ def _doubts(problem: Problem) -> Iterator[str]:
 
 
 def _of(products: Sequence[str]) -> str:
-    return f" of {', '.join(filter(None, products))}" if any(products) else ""
+    return f" of {', '.join(name or 'the unnamed product' for name in products)}" if any(products) else ""

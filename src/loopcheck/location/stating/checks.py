@@ -7,11 +7,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from loopcheck.errors import InputError, Place, unknown_name
+from loopcheck.inputs.parameters import normal_name
 from loopcheck.inputs.tabular.cells import key
 from loopcheck.inputs.tabular.tables import Table
 from loopcheck.location.stating.values import LARGEST
 
 LIMITS = {"sources": 20_000, "candidate sites": 2_000, "pairs of a sender and a receiver": 500_000}
+
+
+def folded(product: str) -> str:
+    """Spell a product one way, whatever its letter case and width."""
+    return normal_name(product).casefold()
 
 
 def check_size(sources: int, sites: int, links: int, place: Place) -> None:

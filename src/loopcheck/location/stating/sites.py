@@ -11,7 +11,7 @@ import pandas as pd
 
 from loopcheck.errors import InputError
 from loopcheck.inputs.tabular.tables import Table
-from loopcheck.location.stating.checks import check_numbers, check_unique, tier_named, words
+from loopcheck.location.stating.checks import check_numbers, check_unique, folded, tier_named, words
 from loopcheck.location.stating.parts import SOURCE, Tier
 
 FORCES = {"": "", "free": "", "open": "open", "shut": "shut", "closed": "shut"}
@@ -54,9 +54,9 @@ def read_tiers(sites: Table, products: Sequence[str]) -> dict[str, Tier]:
 
 def _accepted(text: str, products: Sequence[str]) -> tuple[str, ...]:
     """Split a list of products. A known name may itself hold a separator, as ``garden waste`` does."""
-    spelling, gap = {name.casefold(): name for name in products if name}, r"\s/,;、，；"
+    spelling, gap = {folded(name): name for name in products if name}, r"\s/,;、"
     known = "".join(rf"{re.escape(name)}(?![^{gap}])|" for name in sorted(spelling, key=len, reverse=True))
-    return tuple(spelling.get(word, word) for word in re.findall(rf"{known}[^{gap}]+", text.casefold()))
+    return tuple(spelling.get(word, word) for word in re.findall(rf"{known}[^{gap}]+", folded(text)))
 
 
 def with_counts(tiers: dict[str, Tier], counts: Table) -> dict[str, Tier]:
