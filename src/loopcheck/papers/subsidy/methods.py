@@ -87,7 +87,7 @@ def lesson(found: Sequence[Run]) -> str:
     _, hasty, careful = found
     rule = "It is tempting to stop when the point no longer changes, rather than when the residual is small."
     if hasty.error < 0.01:
-        return rf"{rule} Here that does little harm. It is a trap once the step exceeds $1/\alpha$."
+        return rf"{rule} Here that does little harm. It can be a trap once the step exceeds $1/\alpha$."
     stuck, answer = hasty.result.solution["e"].mean(), hasty.newton.outcomes["e"]
     return (
         rf"{rule} **That is a trap.** The row for $e$ has slope $\alpha$, so a step longer than $1/\alpha$ "
