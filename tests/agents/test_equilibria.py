@@ -251,5 +251,7 @@ def test_stocks_link_periods_for_many_firms():
         "subject_to": {"kept[i,t]": "stock[i,t] = sum(s, last[t,s]*stock[i,s]) + make[i,t] - sell[i,t]"},
     }
     parameters = {"c[t]": [1, 9, 9], "last[t,s]": np.eye(3, k=-1)}
-    model = agents.load({"sets": {"i": 20, "t": 3, "s": {"same_as": "t"}}, "parameters": parameters, "agents": {"f[i]": firm}})
+    model = agents.load(
+        {"sets": {"i": 20, "t": 3, "s": {"same_as": "t"}}, "parameters": parameters, "agents": {"f[i]": firm}}
+    )
     assert model.solve().solution["sell"] == pytest.approx(np.tile([42, 41, 40], (20, 1)) / 21)

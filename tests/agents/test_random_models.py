@@ -215,4 +215,6 @@ def test_a_planner_of_many_links_is_proved_concave_only_if_it_is(bonus, verdict)
     stated = {"sets": {"i": 40, "j": 150}, "agents": {"me": {"chooses": ["q[i,j]"], "maximises": objective}}}
     system = agents.load(stated).system()
     reply, box = replies(system.derivation)["me"], (np.zeros((1, 1, 1)), np.ones((1, 1, 1)))
-    assert proved(reply, system.values(system.problem.start), dict.fromkeys(reply.choices, box)).all() == verdict
+    assert (
+        proved(reply, system.values(system.problem.start), dict.fromkeys(reply.choices, box)).all() == verdict
+    )

@@ -211,5 +211,3 @@ def _backwards(step: _Step, v: dict[str, Any]) -> None:
     for pull in others:
         own += pull
     own[...] = product(own.ndim, step.pattern, step.inverse, own.shape, (), own)[1]
-
-
