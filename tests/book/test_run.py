@@ -185,6 +185,13 @@ def test_prose_that_was_not_computed_is_marked(tmp_path):
     )
 
 
+def test_a_page_drops_a_local_folder_only_where_a_path_starts(tmp_path):
+    cells = [new_markdown_cell(f"See `{tmp_path / 'a.csv'}`, not `host{tmp_path / 'b.csv'}`.")]
+    nbformat.write(new_notebook(cells=cells), tmp_path / "n.ipynb")
+    page = notebook_page(tmp_path / "n.ipynb", "", folders=[tmp_path]).read_text("utf-8")
+    assert f"See <code>a.csv</code>, not <code>host{tmp_path / 'b.csv'}</code>." in page
+
+
 def test_another_notebook_is_refused_the_folder(first, own):
     before = digest([first])
     with pytest.raises(InputError, match=r"no earlier run of own\.ipynb"):

@@ -134,10 +134,9 @@ def notebook_page(
     mark = written_for and f'<span class="lc-written-for">Written for {escape(written_for)}.</span>'
     source = Source(executed.parent / OUTPUTS, OUTPUTS, quote(executed.name))
     body = "\n".join(_cell_html(cell, source, images, mark, code=code) for cell in cells)
-    for folder in sorted(
-        {f"{each}{os.sep}" for each in folders if each.is_absolute() and each.name}, reverse=True
-    ):
-        body = body.replace(escape(folder), "")
+    local = {f"{each}{os.sep}" for each in folders if each.is_absolute() and each.name}
+    for folder in sorted(local, reverse=True):
+        body = re.sub(rf"(?<![\w./+]){re.escape(escape(folder))}", "", body)  # only at the start of a path
     heading, end, rest = body.partition("</h1>") if "</h1>" in body else ("", "", body)
     body = f'{heading}{end}<p class="lc-origin">{about}</p>{rest}'
     titles = (re.match(r"# (.+)", cell.source) for cell in cells if cell.cell_type == "markdown")

@@ -69,7 +69,7 @@ def run_notebook(notebook: str | Path, out: Path, parameters: Mapping[str, Any])
     given = {name: _typed(name, value, defaults.get(name)) for name, value in parameters.items()}
     ours = path.is_relative_to(root / "notebooks")
     name, cwd = (f"{path.parent.name}/{path.name}", Path.cwd()) if ours else (path.name, path.parent)
-    inputs = [path, *(cwd / each for each in given.values() if os.path.isfile(cwd / str(each)))]  # noqa: PTH113
+    inputs = [path, *filter(os.path.isfile, (cwd / str(each) for each in given.values()))]
     with _run_folder(out, name, inputs, _files(path.name, out, [])) as draft:
         values = execute(path, given, draft, cwd=cwd, env={"LOOPCHECK_BOOK": str(root)})
         changes = ", ".join(f"<code>{escape(f'{name} = {value}')}</code>" for name, value in given.items())

@@ -15,16 +15,8 @@ RESERVED = ("status", "error")
 
 def solve_batch(model: Model, points: Sequence[Point], path: Path, home: Path) -> Iterator[Answer]:
     """Yield one answer for each point, whatever goes wrong with any. Points name files from `home`."""
-    if files := getattr(model, "file_parameters", ()):
-        points = [
-            {
-                name: os.path.normpath(home.absolute() / v)
-                if name in files and v and isinstance(v, str)
-                else v
-                for name, v in point.items()
-            }
-            for point in points
-        ]
+    for name in getattr(model, "file_parameters", ()):
+        points = [_located(point, name, home) for point in points]
     done, taken = 0, {*RESERVED, *model.parameters}
     try:
         for result in outcomes_at(model, points):
@@ -40,6 +32,13 @@ def solve_batch(model: Model, points: Sequence[Point], path: Path, home: Path) -
             return
         for point in points[done:]:  # the batch does not say which point was at fault
             yield from solve_batch(model, [point], path, home)
+
+
+def _located(point: Point, name: str, home: Path) -> Point:
+    file = point.get(name)
+    return (
+        {**point, name: os.path.normpath(home.absolute() / file)} if file and isinstance(file, str) else point
+    )
 
 
 def _plain(values: Mapping[str, Any], taken: set[str]) -> dict[str, Any]:
