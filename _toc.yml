@@ -24,8 +24,7 @@ parts:
           - file: notebooks/pesticide/robustness
           - file: notebooks/pesticide/scenarios
           - file: notebooks/pesticide/exercises
-          - file: book/pesticide/scenarios
-          - file: notebooks/pesticide/summary
+          - file: book/pesticide/summary
       - file: book/subsidy/index
         title: 3. Three subsidies
         sections:
