@@ -64,6 +64,12 @@ def test_the_trade_off_quotes_the_middle_and_both_ends():
     ]
 
 
+def test_a_subsidy_that_brings_every_unit_back_displaces_nothing(study):
+    assert study.solve(beta_d=100).outcomes["production"] > study.solve().outcomes["production"]
+    assert "however clean" in sentences.displacement(-0.1, None, 0.2)
+    assert "$r$ = 0.250" in sentences.displacement(0.25, 0.25, 0.2)
+
+
 @pytest.mark.parametrize("budget", [0, -5, "much"])
 def test_a_budget_that_buys_nothing_is_refused(budget):
     with pytest.raises(InputError, match="budget"):

@@ -72,3 +72,17 @@ def trade_off(frontier: pd.DataFrame) -> str:
         f"Returns then change by {half['returns gained']:+z.2f}, against {recycling['returns gained']:+z.2f} "
         "if all of it goes to recycling."
     )
+
+
+def displacement(displaced: float, turning: float | None, r: float) -> str:
+    """Say above which `r` a recycling subsidy adds to emissions; `turning` is None if it always does."""
+    if turning is None:
+        return (
+            "At this rate the subsidy displaces no new units: more of both kinds are made. So it adds to "
+            "emissions however clean remanufacturing is."
+        )
+    return (
+        f"Each extra remanufactured unit displaces {displaced:.3f} new ones, and the search gives $r$ = "
+        f"{turning:.3f}. The paper's example has $r$ = {r:g}. A product can be far cleaner to remake than "
+        "to make, and a subsidy for remaking it can still add to emissions."
+    )
