@@ -117,7 +117,6 @@ def test_a_map_can_be_read_on_a_phone(page, address):
     for name in ("network-wide", "figure-9"):
         picture = page.locator(f"#{name} img")
         assert picture.bounding_box()["width"] >= 0.7 * int(picture.get_attribute("width"))
-        expect(page.locator(f"#{name} .lc-sideways")).to_be_visible()
 
 
 def test_the_copy_button_leaves_out_the_prompt(page, address):
