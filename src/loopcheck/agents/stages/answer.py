@@ -178,7 +178,7 @@ class Answer:
                 and 0 < x < 1
                 and (name := each.symbol.name.split(" of ", 1)[1]) in self.numbers
             ):
-                yield f"A leader stops just where the answer changes regime: {name} is about to leave its bound."
+                yield f"A leader stops where the answer changes regime: {name} is about to leave its bound."
         if bounds:
             yield f"On a bound: {_listed(bounds)}."
 

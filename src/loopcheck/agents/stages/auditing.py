@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sympy import Symbol
@@ -21,7 +21,7 @@ from loopcheck.interface import UNDECIDED, audit_table
 if TYPE_CHECKING:
     import pandas as pd
 
-Row = tuple[str, str, float, float, float, bool | str]
+Row = tuple[str, str, float, float, float, Any]
 
 
 def _completed(board: Board, typed_plays: Array, typed: Mapping[str, float]) -> Array:

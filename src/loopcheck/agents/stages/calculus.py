@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
+from typing import Any, TypeAlias
 
 import numpy as np
 import sympy
@@ -13,7 +14,7 @@ from sympy import Expr, Symbol
 from loopcheck.inputs.compiling import compiled
 
 Array = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+Mask: TypeAlias = Any  # an array of truth values; NumPy's own types take any(axis=...) for a single one
 _STEP = 1e-20
 
 

@@ -34,7 +34,7 @@ def definite(matrices: Array, margin: float) -> Mask:
     """Mark the matrices whose symmetric part, scaled to a unit diagonal, has no eigenvalue below `margin`."""
     unit = np.sqrt(np.abs(np.diagonal(matrices, axis1=1, axis2=2))) + 1e-100
     scaled = (matrices + matrices.transpose(0, 2, 1)) / (2 * unit[:, :, None] * unit[:, None, :])
-    finite = np.isfinite(scaled).all(axis=(1, 2))
+    finite: Mask = np.isfinite(scaled).all(axis=(1, 2))
     return finite & (np.linalg.eigvalsh(np.where(finite[:, None, None], scaled, 0))[:, 0] >= margin)
 
 

@@ -71,7 +71,7 @@ class Ascent:
         for wide in (True, False) if self.effort.thorough else (False,):
             found = np.concatenate([found, self._survey(best, found, wide)], axis=1)
             chosen = unbeaten(found)
-            best = np.where(chosen.any(axis=1)[:, None], at(found, chosen), best)
+            best = np.where(chosen.any(axis=1, keepdims=True), at(found, chosen), best)
         if self.effort.thorough:
             around = self.around(best, 8 * self.effort.starts, -4)
             found = np.concatenate([found, self._by_regime(best), self._from_best(around, found)], axis=1)
@@ -168,7 +168,7 @@ class Ascent:
 
         A climb is given up once its points have drawn together far below the score of its rival.
         """
-        columns, rounds = self.player.columns, self.effort.rounds
+        columns, rounds = self.player.columns.tolist(), self.effort.rounds
         members, count = 4 + 4 * len(columns), (24 if self.effort.thorough else 8) * (1 + len(columns))
         plays, rows = plays.copy(), np.arange(len(plays))
         elite = np.concatenate([plays[:, None], self.around(plays, count, -2)], axis=1)

@@ -14,7 +14,7 @@ BENT = 1e-6  # a smaller response to a reward, in a mover's own units, is roundi
 def _solved(matrices: Array, right: Array) -> Array:
     for ridge in (RIDGE, 37 * RIDGE):
         try:
-            return np.linalg.solve(matrices + ridge * np.eye(right.shape[1]), right)
+            return np.asarray(np.linalg.solve(matrices + ridge * np.eye(right.shape[1]), right), float)
         except np.linalg.LinAlgError:
             continue
     return np.linalg.pinv(matrices) @ right
@@ -78,9 +78,8 @@ def uphill(
     changes, singular = _steps(jacobian, right, held)
     change, responses = changes[..., 0], changes[..., 1:]
     sizes, ways = _bends(responses, places, units)
-    wrong = (sizes < -BENT * np.abs(sizes).max(axis=1, keepdims=True, initial=1)) & ~singular.any(axis=1)[
-        :, None
-    ]
+    flat: Mask = singular.any(axis=1)
+    wrong = (sizes < -BENT * np.abs(sizes).max(axis=1, keepdims=True, initial=1)) & ~flat[:, None]
     along = np.einsum("nij,ni->nj", ways, change[:, places] / units)
     rewards = np.einsum("nij,nj->ni", ways, np.where(wrong, -3 * along / sizes, 0))
     return change + np.einsum("nij,nj->ni", responses, rewards), singular[:, 0]

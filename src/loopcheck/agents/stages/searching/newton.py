@@ -84,7 +84,7 @@ class _Run:
 
     def move(self, target: Array) -> None:
         """Go to `target`, or part of the way where a formula is undefined there."""
-        rows: slice | Mask = slice(None)
+        rows: Mask = slice(None)
         for _ in range(12):
             self.plays[:, self.level.columns] = target
             self.values[rows] = self.level.conditions(self.plays[rows])
