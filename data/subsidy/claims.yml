@@ -69,9 +69,9 @@ causes:
     title: We could not obtain the reported numbers from the model
     changes_conclusion: true
     effect: >-
-      Table 3 breaks the model's own constraint (3). In it, every subsidy raises every flow. In the model, the
-      carbon subsidy lowers recycling a little, the other two lower new sales, and profit has no peak. Figures
-      3 and 4 were not in the text we had; we infer that they share the table's source.
+      Table 3 breaks the model's own constraint (3). In the table, every subsidy raises every flow. In the
+      repaired model, the carbon subsidy lowers recycling a little, the other two lower new sales, and profit
+      has no peak. Figures 3 and 4 were not in the text we had; we infer that they share the table's source.
     demonstration: >-
       At $\beta_d = 1$, Table 3 has $q_{ms}^r = 6.5606$ and $q_{md} = 5.0447$. Constraint (3) allows at most
       $0.95 \times 5.0447 = 4.79$.
@@ -98,7 +98,8 @@ causes:
       subsidies removes all emissions.
     demonstration: >-
       The row for $e$ gives $e \ge \theta q_m^n/\alpha$. At $\theta = 2$, a new unit then earns at least $8
-      q_m^n$ in subsidy, against a marginal cost of $2 q_m^n + 0.2$.
+      q_m^n$ in subsidy, against a marginal cost of $2 q_m^n + 0.2$. So the more a firm makes, the more each
+      unit pays.
     question: Did the program limit $e$? Is the printed $a = 0.5$ the cost of abatement $\alpha$?
   - id: held-still
     title: Two price effects are read with the other variables held still
@@ -108,7 +109,7 @@ causes:
       The formula for $p_{md}$ rises with $\theta$ at a fixed $\lambda_2$, but $\lambda_2$ falls.
     question: Are these meant as direct effects only?
   - id: free-split
-    title: A wholesale link's total is unique, but its mix of products is not
+    title: The mix of products on a wholesale link is not unique
     changes_conclusion: false
     effect: Totals, prices and profits are the same for every mix.
     demonstration: >-
