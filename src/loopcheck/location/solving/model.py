@@ -130,6 +130,8 @@ class SitingProgram:
     def _options(self) -> Iterator[Rule]:
         """An open place has one of its options, and receives only what that one accepts."""
         net, sites, room = self.net, self.net.sites, self.net.places.room
+        if not len(net.rivals):
+            return
         shared = np.unique(sites.place[net.rivals])
         options = self._terms(sites.place, net.switch, 1, len(room))
         yield Rule("one_option", options[shared] - self._each(shared), equal=True)
@@ -161,6 +163,8 @@ class SitingProgram:
 
     def _single(self) -> Iterator[Rule]:
         """A single-sourced sender uses one link. A link that must be full is a whole column itself."""
+        if not len(self.chosen):
+            return
         links = self.net.links
         yield Rule(
             "used", self._each(self.flows[self.chosen]) - self._each(self.used, links.size[self.chosen])

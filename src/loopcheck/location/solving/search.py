@@ -15,7 +15,7 @@ from loopcheck.location.solving.state import WHOLE, Search
 from loopcheck.location.solving.tracing import Tracing
 from loopcheck.location.solving.tree import Tree, settle
 
-REGIONS, REGIONAL_COLUMNS = 16, 25_000
+REGIONS, REGIONAL_COLUMNS = 12, 25_000
 TRACED_LINKS = 6000  # with fewer, the linear programme with regions is quicker
 TRACED_CELLS = 30_000_000  # sources x links between sites
 # HiGHS's own heuristics take most of its time, and seldom beat a plan that it is started from.

@@ -16,6 +16,8 @@ from loopcheck.location.stating.parts import FACTORS, SOURCE, TERMS, Route, Scen
 from loopcheck.location.stating.shares import reach, tier_order
 from loopcheck.location.stating.values import Array, numbers
 
+CERTAIN = (Scenario("", 1.0),)
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Problem:
@@ -120,7 +122,7 @@ class Problem:
     @property
     def futures(self) -> tuple[Scenario, ...]:
         """The scenarios, or else one called ``""`` that is certain."""
-        return self.scenarios or (Scenario("", 1.0),)
+        return self.scenarios or CERTAIN
 
     def alone(self, scenario: Scenario) -> Problem:
         """Return the problem in which one scenario is certain."""
