@@ -197,7 +197,7 @@ def warehouses() -> list[harness.Row]:
             harness.Row(measure, "2.5×", "not run: `LOOPCHECK_CASES` names no folder with `orlib/`", None)
         ]
     ours, peers = 0.0, dict.fromkeys(MODELS, 0.0)
-    for name, optimum in list(csv.reader(table.read_text().splitlines()))[1:]:
+    for name, optimum in list(csv.reader(table.read_text(encoding="utf-8").splitlines()))[1:]:
         file = table.with_name(f"{name}.txt")
         seconds, plan = fastest(partial(from_file, file))
         ours += seconds
@@ -246,7 +246,7 @@ def limited(count: int, seeds: int, seconds: float) -> list[harness.Row]:
                 seconds,
             ]
             peak = max(peak, harness.peak_gib(["sh", "-c", '"$@" > "$0"', out, *command])[1])
-            result, problem = json.loads(out.read_text()), location.read_problem(scratch)
+            result, problem = json.loads(out.read_text(encoding="utf-8")), location.read_problem(scratch)
         runs = [with_highs(problem, form, seconds)[1:] for form in MODELS]
         assert all(
             result["bound"] <= cost * (1 + 1e-6) and bound <= result["cost"] * (1 + 1e-6)

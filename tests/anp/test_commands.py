@@ -12,7 +12,7 @@ from loopcheck.outputs import write_workbook
 
 
 def test_ahp_json(run, tmp_path):
-    (tmp_path / "m.csv").write_text(";a;b;c\na;1;2;3\nb;0,5;1;4\nc;1/3;;1\n")
+    (tmp_path / "m.csv").write_text(";a;b;c\na;1;2;3\nb;0,5;1;4\nc;1/3;;1\n", encoding="utf-8")
     printed = json.loads(run("ahp", tmp_path / "m.csv", "--json", "--sensitivity").stdout)
     assert list(printed["weights"]) == ["a", "b", "c"]
     assert (round(printed["lambda_max"], 4), round(printed["cr"], 3)) == (3.1078, 0.104)
@@ -24,14 +24,14 @@ def test_ahp_json(run, tmp_path):
 
 def test_ahp_with_a_file_for_each_respondent(run, tmp_path):
     for name, value in (("A", 9), ("B", 1)):
-        (tmp_path / f"{name}.csv").write_text(f"1,{value}\n,1\n")
+        (tmp_path / f"{name}.csv").write_text(f"1,{value}\n,1\n", encoding="utf-8")
     printed = json.loads(run("ahp", *sorted(tmp_path.iterdir()), "--json").stdout)
     assert printed["weights"]["1"] == pytest.approx(0.75)
     assert [row["respondent"] for row in printed["respondents"]] == ["A", "B"]
 
 
 def test_bad_input_exits_2_and_names_the_file(run, tmp_path):
-    (tmp_path / "m.csv").write_text("1,\n,1\n")
+    (tmp_path / "m.csv").write_text("1,\n,1\n", encoding="utf-8")
     result = run("ahp", tmp_path / "m.csv", "--json")
     assert (result.exit_code, result.stdout) == (2, "")
     assert "m.csv: the comparisons do not connect" in result.stderr

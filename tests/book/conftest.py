@@ -16,7 +16,7 @@ def loopcheck():
     def run(*words, cwd):
         env = {name: value for name, value in os.environ.items() if name != "LOOPCHECK_BOOK"}
         command = [sys.executable, "-m", "loopcheck", *map(str, words)]
-        return subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
+        return subprocess.run(command, cwd=cwd, env=env, capture_output=True, encoding="utf-8")
 
     return run
 

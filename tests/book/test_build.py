@@ -44,7 +44,7 @@ papers:
 
 def edit(file, old, new):
     assert old in file.read_text("utf-8")
-    file.write_text(file.read_text("utf-8").replace(old, new))
+    file.write_text(file.read_text("utf-8").replace(old, new), encoding="utf-8")
 
 
 @pytest.fixture(scope="module")
@@ -70,7 +70,7 @@ def built(checkout, tmp_path_factory, loopcheck):
     }
     for name, text in files.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_text(text)
+        (root / name).write_text(text, encoding="utf-8")
     result = loopcheck("build", "--jobs", 1, cwd=root)
     assert result.returncode == 0, result.stderr
     return root
@@ -87,7 +87,7 @@ def front_page(book):
 
 def plain_build(book):
     command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", "."]
-    return subprocess.run(command, cwd=book, capture_output=True, text=True)
+    return subprocess.run(command, cwd=book, capture_output=True, encoding="utf-8")
 
 
 def test_prose_quotes_the_notebook_and_links_each_claim(built):
@@ -146,6 +146,6 @@ def test_a_fault_fails_the_build_and_leaves_no_site(book, loopcheck, file, old, 
 
 def test_a_folder_of_other_files_is_left_alone(built, loopcheck, tmp_path):
     (tmp_path / "html").mkdir()
-    (tmp_path / "html/mine.txt").write_text("mine")
+    (tmp_path / "html/mine.txt").write_text("mine", encoding="utf-8")
     assert loopcheck("build", "--out", tmp_path, cwd=built).returncode == 2
     assert (tmp_path / "html/mine.txt").read_text("utf-8") == "mine"

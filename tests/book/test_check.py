@@ -66,7 +66,7 @@ def test_every_entry_of_the_manifest_has_its_files(site):
 
 
 def test_the_downloaded_ledger_is_the_ledger(site):
-    claims = json.loads((site / "outputs" / "ledger.json").read_text())["claims"]
+    claims = json.loads((site / "outputs" / "ledger.json").read_text(encoding="utf-8"))["claims"]
     verdicts = {entry.id: entry.verdict for entries in LEDGER.values() for entry in entries.values()}
     assert {claim["id"]: claim["verdict"] for claim in claims} == verdicts
 

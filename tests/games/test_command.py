@@ -76,7 +76,7 @@ def test_continua_and_the_printed_table(game):
 
 def test_latex_needs_no_values(game, tmp_path):
     assert game("advantages: {x: a - b*y, y: x}", "--latex", tmp_path / "out.tex").exit_code == 0
-    assert r"\section*{Jacobian}" in (tmp_path / "out.tex").read_text()
+    assert r"\section*{Jacobian}" in (tmp_path / "out.tex").read_text(encoding="utf-8")
     assert "no value for a, b" in game("advantages: {x: a - b*y, y: x}").stderr
 
 

@@ -19,7 +19,11 @@ def kinds(game):
 
 def test_each_air_pollution_scenario_has_its_one_stable_corner(cases):
     game = games.load_game(cases / "games" / "air-pollution.yml")
-    rows = list(csv.DictReader((cases / "games" / "air-pollution-scenarios.csv").read_text().splitlines()))
+    rows = list(
+        csv.DictReader(
+            (cases / "games" / "air-pollution-scenarios.csv").read_text(encoding="utf-8").splitlines()
+        )
+    )
     assert len(rows) == 5
     for row in rows:
         name, corner = row.pop("scenario"), tuple(map(float, row.pop("stable_corner").split()))

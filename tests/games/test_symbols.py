@@ -84,6 +84,6 @@ ODD = games.make_game(
 def test_latex_compiles_and_fits_the_page(game, tmp_path):
     (tmp_path / "game.tex").write_text(games.to_latex(game), encoding="utf-8")
     command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "game.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", errors="replace")
     assert done.returncode == 0, done.stdout[-1500:]
     assert "Overfull" not in done.stdout

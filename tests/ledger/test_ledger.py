@@ -36,9 +36,9 @@ def check(claims, study, folder):
 def paper(tmp_path):
     """A paper with one accepted claim, that 2/3 is 0.67. Its study is the denominator."""
     (tmp_path / "published").mkdir()
-    (tmp_path / "published" / "rate.txt").write_text("0.67")
+    (tmp_path / "published" / "rate.txt").write_text("0.67", encoding="utf-8")
     (tmp_path / "claims.yml").write_text(
-        "claims:\n  - {id: rate, where: Table 1, says: It is., why: So.} # kept\n"
+        "claims:\n  - {id: rate, where: Table 1, says: It is., why: So.} # kept\n", encoding="utf-8"
     )
     claims = ledger.ClaimSet()
 
@@ -46,7 +46,7 @@ def paper(tmp_path):
     def rate(below):
         if below == 0:
             raise SolveError("no answer")
-        printed = (tmp_path / "published" / "rate.txt").read_text()[:4]
+        printed = (tmp_path / "published" / "rate.txt").read_text(encoding="utf-8")[:4]
         return ledger.Finding(printed, f"{2 / below:.4f}", ledger.holds(ledger.agrees(printed, 2 / below)))
 
     accept(check(claims, 3, tmp_path), tmp_path, whole=True)
@@ -60,7 +60,7 @@ def problems(claims, study, folder):
 def test_accepting_records_the_finding_and_keeps_comments(paper, tmp_path):
     assert problems(paper, 3, tmp_path) == ""
     assert read_ledger(tmp_path)["rate"].computed == "0.6667"
-    assert "# kept" in (tmp_path / "claims.yml").read_text()
+    assert "# kept" in (tmp_path / "claims.yml").read_text(encoding="utf-8")
 
 
 def test_a_verdict_may_move_in_neither_direction(paper, tmp_path):
@@ -74,7 +74,7 @@ def test_a_value_may_not_move_under_the_same_verdict(paper, tmp_path):
 
 
 def test_a_digit_that_changes_no_result_is_still_caught(paper, tmp_path):
-    (tmp_path / "published" / "rate.txt").write_text("0.671")
+    (tmp_path / "published" / "rate.txt").write_text("0.671", encoding="utf-8")
     assert "published/rate.txt" in problems(paper, 3, tmp_path)
 
 

@@ -25,7 +25,7 @@ NAMES = {
 @pytest.fixture
 def renamed(district):
     for file in district.glob("*.csv"):
-        text = file.read_text()
+        text = file.read_text(encoding="utf-8")
         for old, new in NAMES.items():
             text = text.replace(old, new)
         file.write_text(text, encoding="utf-8")
@@ -84,7 +84,7 @@ def test_options(write, answer, words, cost):
 
 
 def test_sources_from_another_file(write, answer, tmp_path):
-    (tmp_path / "areas.csv").write_text("name,supply\nB,10\n")
+    (tmp_path / "areas.csv").write_text("name,supply\nB,10\n", encoding="utf-8")
     assert answer(write(sources=None), "--sources", tmp_path / "areas.csv")["cost"] == 200 + 30 + 50
 
 
@@ -146,7 +146,9 @@ def test_the_report_of_an_infeasible_case(write, run, tmp_path):
 
 
 def test_the_report_of_a_broken_plan(write, run, tmp_path):
-    (tmp_path / "own.csv").write_text("from_tier,from,to_tier,to,amount\nsource,A,plant,C,10\n")
+    (tmp_path / "own.csv").write_text(
+        "from_tier,from,to_tier,to,amount\nsource,A,plant,C,10\n", encoding="utf-8"
+    )
     assert run(write(), "--audit", tmp_path / "own.csv", "--report", tmp_path / "out").exit_code == 1
     assert "no link" in (tmp_path / "out" / "index.html").read_text("utf-8")
 

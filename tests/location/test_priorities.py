@@ -43,8 +43,8 @@ def test_a_low_score_is_a_surcharge_on_the_sites_own_costs(line):
 
 
 def test_priorities_from_judgments_json_or_a_table(write, answer, tmp_path):
-    (tmp_path / "anp.json").write_text(json.dumps({"priorities": {"A": 0.8, "B": 0.2}}))
-    (tmp_path / "scores.csv").write_text("name,weight\nA,80%\nB,20%\n")
+    (tmp_path / "anp.json").write_text(json.dumps({"priorities": {"A": 0.8, "B": 0.2}}), encoding="utf-8")
+    (tmp_path / "scores.csv").write_text("name,weight\nA,80%\nB,20%\n", encoding="utf-8")
     folder = write(**SURVEY)
     for words in ([], ["--priorities", tmp_path / "anp.json"], ["--priorities", tmp_path / "scores.csv"]):
         assert answer(folder, "--score-sites", "depot", *words)["objective"] == pytest.approx(697.5)

@@ -66,7 +66,7 @@ def test_dataframes_give_what_files_give(frames):
 
 
 def test_an_orlib_cost_is_for_the_whole_demand(tmp_path):
-    (tmp_path / "cap.txt").write_text("2 1\n6 10.\n6 20.\n8\n16 40\n")
+    (tmp_path / "cap.txt").write_text("2 1\n6 10.\n6 20.\n8\n16 40\n", encoding="utf-8")
     assert location.solve(location.read_problem(tmp_path / "cap.txt")).cost == pytest.approx(30 + 12 + 10)
 
 
@@ -102,7 +102,7 @@ def continental(rows):
 def test_messy_files_give_the_clean_result(district, answer, change, separator, encoding):
     clean = answer(district, "--weigh-costs")
     for file in district.glob("*.csv"):
-        rows = change(list(csv.reader(file.read_text().splitlines())))
+        rows = change(list(csv.reader(file.read_text(encoding="utf-8").splitlines())))
         with file.open("w", encoding=encoding, newline="") as out:
             csv.writer(out, delimiter=separator).writerows(rows)
     messy = answer(district, "--weigh-costs")
@@ -114,7 +114,7 @@ def test_a_workbook_gives_the_clean_result(district, answer, tmp_path):
     book = openpyxl.Workbook()
     for file in district.glob("*.csv"):
         sheet = book.create_sheet(file.stem.title())
-        for row in titled(shouted(list(csv.reader(file.read_text().splitlines())))):
+        for row in titled(shouted(list(csv.reader(file.read_text(encoding="utf-8").splitlines())))):
             sheet.append([float(word) if re.fullmatch(r"[\d.]+", word) else word or None for word in row])
     book.save(tmp_path / "district.xlsx")
     assert answer(tmp_path / "district.xlsx", "--weigh-costs") == answer(district, "--weigh-costs")
@@ -122,7 +122,7 @@ def test_a_workbook_gives_the_clean_result(district, answer, tmp_path):
 
 def test_another_encoding_must_be_named(district, run, answer):
     for file in district.glob("*.csv"):
-        file.write_bytes(file.read_text().replace("Old Quarry", "张家村").encode("gb18030"))
+        file.write_bytes(file.read_text(encoding="utf-8").replace("Old Quarry", "张家村").encode("gb18030"))
     assert "--encoding" in run(district).stderr
     assert "张家村" in answer(district, "--encoding", "gb18030")["open"]["landfill"]
 
@@ -162,7 +162,7 @@ def test_bad_tables_get_one_placed_message(write, run, tables, pattern):
     ("text", "words"), [("", "counts"), ("2 1\n6 10\n", "need 9 numbers"), ("1 1\ncapacity 1\n1 1", "line 2")]
 )
 def test_bad_orlib_files(run, tmp_path, text, words):
-    (tmp_path / "cap.txt").write_text(text)
+    (tmp_path / "cap.txt").write_text(text, encoding="utf-8")
     result = run(tmp_path / "cap.txt")
     assert result.exit_code == 2
     assert words in result.stderr

@@ -41,7 +41,7 @@ def textbook_optimum(problem):
 
 
 def test_every_orlib_case_gives_its_published_optimum(cases):
-    rows = list(csv.DictReader((cases / "orlib" / "optima.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((cases / "orlib" / "optima.csv").read_text(encoding="utf-8").splitlines()))
     assert len(rows) == len(list((cases / "orlib").glob("cap*.txt"))) > 0
     for row in rows:
         plan = location.solve(location.read_problem(cases / "orlib" / f"{row['instance']}.txt"), gap=0)

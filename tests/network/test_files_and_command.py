@@ -208,7 +208,7 @@ def test_the_command_imports_only_what_it_needs(benchmark, tmp_path):
     )
     path = benchmark["write"](benchmark["generate"]((2, 2, 2)), tmp_path)
     done = subprocess.run(
-        [sys.executable, "-c", code, "equilibrium", path, "--json"], capture_output=True, text=True
+        [sys.executable, "-c", code, "equilibrium", path, "--json"], capture_output=True, encoding="utf-8"
     )
     assert (done.returncode, done.stderr) == (0, "")
 

@@ -29,7 +29,9 @@ HEAVY = {
 
 def test_help_imports_no_scientific_stack():
     run = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "loopcheck", "--help"], capture_output=True, text=True
+        [sys.executable, "-X", "importtime", "-m", "loopcheck", "--help"],
+        capture_output=True,
+        encoding="utf-8",
     )
     imported = set(re.findall(r"\| +(\w+)$", run.stderr, re.MULTILINE))
     assert "equilibrium" in run.stdout
@@ -42,14 +44,14 @@ def test_every_example_runs_as_it_says(kind, tmp_path):
     written = CliRunner().invoke(main, ["new", kind, str(tmp_path / "mine")])
     following = written.output.splitlines()[-1].split()
     assert following[:2] == ["loopcheck", COMMAND.get(kind, kind)]
-    run = subprocess.run([sys.executable, "-m", *following], capture_output=True, text=True)
+    run = subprocess.run([sys.executable, "-m", *following], capture_output=True, encoding="utf-8")
     assert run.returncode == 0, run.stderr
 
 
 def test_new_overwrites_nothing(tmp_path):
-    (tmp_path / "game.yml").write_text("mine")
+    (tmp_path / "game.yml").write_text("mine", encoding="utf-8")
     assert CliRunner().invoke(main, ["new", "game", str(tmp_path)]).exit_code == 2
-    assert (tmp_path / "game.yml").read_text() == "mine"
+    assert (tmp_path / "game.yml").read_text(encoding="utf-8") == "mine"
 
 
 def test_new_book_is_an_editable_copy(tmp_path, checkout, monkeypatch):
@@ -72,9 +74,9 @@ def test_the_wheel_carries_the_book(tmp_path, checkout):
 
 
 def test_the_lock_file_and_environment_follow_pyproject(checkout):
-    project = tomllib.loads((checkout / "pyproject.toml").read_text())["project"]
+    project = tomllib.loads((checkout / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     required = [Requirement(line) for line in project["dependencies"] if ";" not in line]
-    lock = (checkout / "requirements.lock").read_text()
+    lock = (checkout / "requirements.lock").read_text(encoding="utf-8")
     for each in required:
         versions = re.findall(rf"^{each.name.replace('.', '-')}==(\S+)", lock, re.MULTILINE)
         assert versions, each

@@ -23,3 +23,14 @@ def test_no_modules_import_each_other_in_a_circle(checkout):
             graph.add_edges_from((module, each) for each in (name, name.rpartition(".")[0]) if each in files)
     assert graph.number_of_edges() > len(files)
     assert [sorted(group) for group in nx.strongly_connected_components(graph) if len(group) > 1] == []
+
+
+def test_every_text_read_or_written_names_its_encoding(checkout):
+    """Ruff sees this only where it can tell that the object is a path."""
+    unnamed = []
+    for file in (file for part in ("src", "tests", "benchmarks") for file in (checkout / part).rglob("*.py")):
+        for call in (each for each in ast.walk(ast.parse(file.read_bytes())) if isinstance(each, ast.Call)):
+            keys, method = {each.arg for each in call.keywords}, getattr(call.func, "attr", "")
+            if (method, len(call.args)) in (("read_text", 0), ("write_text", 1)) and "encoding" not in keys:
+                unnamed.append(f"{file.name}:{call.lineno}")
+    assert unnamed == []

@@ -61,7 +61,10 @@ def surface():
 
 
 def test_the_public_surface_is_the_pinned_one():
-    pinned, present = set(Path(__file__).with_name("public.txt").read_text().splitlines()), set(surface())
+    pinned, present = (
+        set(Path(__file__).with_name("public.txt").read_text(encoding="utf-8").splitlines()),
+        set(surface()),
+    )
     assert sorted(pinned - present) == [], "this breaks programs written against a release"
     assert sorted(present - pinned) == [], "make these private, or pin them"
 

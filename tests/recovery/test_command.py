@@ -21,8 +21,10 @@ def folder(tmp_path):
     purchases = (
         f"Farmer ID;Dealer;Area;Date;Quantity\n{ONE};<b>;=1+1;01/02/2024;10\n{TWO};<b>;NA;01/03/2024;2,5\n"
     )
-    (tmp_path / "Purchases.csv").write_text(purchases)
-    (tmp_path / "returns.csv").write_text(f"farmer,date,quantity\n{ONE},2024-04-01,9\n{TWO},2024-04-01,2\n")
+    (tmp_path / "Purchases.csv").write_text(purchases, encoding="utf-8")
+    (tmp_path / "returns.csv").write_text(
+        f"farmer,date,quantity\n{ONE},2024-04-01,9\n{TWO},2024-04-01,2\n", encoding="utf-8"
+    )
     return tmp_path
 
 
@@ -42,15 +44,15 @@ def test_identity_numbers_stay_whole_and_sources_can_be_read_back(folder):
     assert "--dates day-first" in run(folder).stderr
     result = run(folder, "--dates", "day-first", "--json", "--out", folder / "out", "--scale", "0.5")
     assert json.loads(result.stdout)["under"] == [TWO]
-    assert TWO in (folder / "out" / "by-farmer.csv").read_text()
+    assert TWO in (folder / "out" / "by-farmer.csv").read_text(encoding="utf-8")
     sources = read_table(folder / "out" / "sources.csv", [Column("name"), Column("supply", "number")])
     assert sources.frame.to_dict("list") == {"name": ["=1+1", "NA"], "supply": [4.5, 1]}
 
 
 def test_sources_never_replace_the_register(folder):
-    before = (folder / "returns.csv").read_text()
+    before = (folder / "returns.csv").read_text(encoding="utf-8")
     assert run(folder, "--dates", "day-first", "--sources", folder / "returns.csv").exit_code == 2
-    assert (folder / "returns.csv").read_text() == before
+    assert (folder / "returns.csv").read_text(encoding="utf-8") == before
 
 
 def test_a_report_keeps_names_as_text(folder):

@@ -99,7 +99,7 @@ class Lab:
 
         def address():
             with suppress(OSError, ValueError):
-                return json.loads((home / "at.json").read_text())["address"]
+                return json.loads((home / "at.json").read_text(encoding="utf-8"))["address"]
 
         return process, self.until(address)
 
@@ -110,7 +110,7 @@ class Lab:
         options = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0 --nthreads 1 --no-nanny"
         env |= {"LOOPCHECK_BOOK": str(home), "DASK_TEMPORARY_DIRECTORY": str(home / "tmp")}
         process = self.start("-m", "dask", "worker", address, *options.split(), cwd=home, **env)
-        self.until(lambda: "Registered to" in process.log.with_suffix(".err").read_text())
+        self.until(lambda: "Registered to" in process.log.with_suffix(".err").read_text(encoding="utf-8"))
         return process
 
     def hold(self, *points):
@@ -125,7 +125,9 @@ class Lab:
         """Each start of a point: its x, its process, and that one's parent."""
         log = self.gates / "started"
         return (
-            [tuple(map(int, line.split())) for line in log.read_text().splitlines()] if log.exists() else []
+            [tuple(map(int, line.split())) for line in log.read_text(encoding="utf-8").splitlines()]
+            if log.exists()
+            else []
         )
 
     def reached(self, x):
@@ -143,7 +145,7 @@ class Lab:
         deadline = time.monotonic() + PATIENCE
         while not (result := condition()):
             logs = sorted(self.folder.glob("log-*.err"))
-            assert time.monotonic() < deadline, "\n".join(log.read_text() for log in logs)
+            assert time.monotonic() < deadline, "\n".join(log.read_text(encoding="utf-8") for log in logs)
             time.sleep(0.05)
         return result
 

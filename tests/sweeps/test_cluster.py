@@ -70,7 +70,12 @@ def test_a_cluster_that_cannot_serve_says_why(lab):
     with (other / "loopcheck" / "errors.py").open("a") as source:
         source.write("# edited\n")
     early = lab.start_sweep("--scheduler", address, "--wait", 600)
-    lab.until(lambda: scheduler.log.with_suffix(".err").read_text().count("Receive client connection") == 2)
+    lab.until(
+        lambda: (
+            scheduler.log.with_suffix(".err").read_text(encoding="utf-8").count("Receive client connection")
+            == 2
+        )
+    )
     worker = lab.worker(address, "stale", PYTHONPATH=str(other))
     assert "A worker has other code" in lab.finish(early, 1)  # it joined late
     assert "A worker has other code" in lab.sweep("--scheduler", address, status=1)

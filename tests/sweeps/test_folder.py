@@ -23,10 +23,10 @@ GRID = "grid: {a: [1, 2, 3]}"
 @pytest.mark.parametrize("name", ["thesis.tex", "results.csv", "sweep.json"])
 def test_a_folder_that_holds_something_else_is_left_as_it_is(load, run, tmp_path, name):
     (out := tmp_path / "out").mkdir()
-    (out / name).write_text("{}")
+    (out / name).write_text("{}", encoding="utf-8")
     with pytest.raises(InputError, match=f"holds something else .{name}"):
         run(load(GRID))
-    assert [(path.name, path.read_text()) for path in out.iterdir()] == [(name, "{}")]
+    assert [(path.name, path.read_text(encoding="utf-8")) for path in out.iterdir()] == [(name, "{}")]
 
 
 @pytest.mark.parametrize("name", [".parts", "points", "results.csv"])
@@ -50,7 +50,9 @@ def test_the_results_of_another_sweep_are_left_as_they_are(load, run, tmp_path, 
 
 def test_results_of_a_later_format_are_refused(load, run):
     record = run(load(GRID)).out / "sweep.json"
-    record.write_text(record.read_text().replace('"format": 1', '"format": 2'))
+    record.write_text(
+        record.read_text(encoding="utf-8").replace('"format": 1', '"format": 2'), encoding="utf-8"
+    )
     for attempt in (lambda: run(load(GRID)), lambda: read_results(record.parent)):
         with pytest.raises(InputError, match="format 2"):
             attempt()
@@ -58,19 +60,19 @@ def test_results_of_a_later_format_are_refused(load, run):
 
 def test_an_edited_table_is_kept_and_a_fresh_one_written(load, run):
     out = run(load(GRID)).out
-    fresh = (out / "results.csv").read_text()
-    (out / "results.csv").write_text(fresh + "my notes")
+    fresh = (out / "results.csv").read_text(encoding="utf-8")
+    (out / "results.csv").write_text(fresh + "my notes", encoding="utf-8")
     with pytest.raises(InputError, match="was changed"):
         read_results(out)
     assert run(load(GRID)).computed == 0
-    assert (out / "results.csv").read_text() == fresh
-    assert (out / "earlier/1/results.csv").read_text() == fresh + "my notes"
+    assert (out / "results.csv").read_text(encoding="utf-8") == fresh
+    assert (out / "earlier/1/results.csv").read_text(encoding="utf-8") == fresh + "my notes"
 
 
 def test_damaged_work_is_repeated(load, run):
     out = run(load(GRID)).out
     part = next(out.glob(".parts/*.json"))
-    part.write_text(part.read_text()[:20])
+    part.write_text(part.read_text(encoding="utf-8")[:20], encoding="utf-8")
     assert run(load(GRID)).computed == 1
     shutil.rmtree(next(out.glob("points/a=2_*")))
     assert run(load(GRID)).computed == 1
@@ -117,13 +119,13 @@ def test_what_counts_as_a_notebooks_input(load, run, tmp_path, notebook):
     inputs = ["helper.py", "deeper.py", "quoted.csv", "value.csv", "listed/a.csv", "book/data/b.csv", far]
     for name in inputs:
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text("import deeper")
+        (tmp_path / name).write_text("import deeper", encoding="utf-8")
     path = notebook(
         tmp_path / "n.ipynb", "a = b = 0", f"import os, helper\nopen('quoted.csv'), open('{far}')"
     )
     text = GRID + "\nfixed: {b: value.csv}\nfiles: listed"
     out = run(load(text)).out
-    record = json.loads((out / "sweep.json").read_text())
+    record = json.loads((out / "sweep.json").read_text(encoding="utf-8"))
     assert record["inputs"]["work/quoted.csv"] == hashlib.sha256(b"import deeper").hexdigest()
     assert record["versions"]["pandas"] == pd.__version__
 
@@ -133,7 +135,7 @@ def test_what_counts_as_a_notebooks_input(load, run, tmp_path, notebook):
     (tmp_path / "unrelated.csv").touch()
     assert run(load(text)).computed == 0
     for name in inputs:
-        (tmp_path / name).write_text("import deeper # edited")
+        (tmp_path / name).write_text("import deeper # edited", encoding="utf-8")
         assert run(load(text)).computed == 3, name
 
 

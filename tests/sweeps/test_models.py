@@ -54,8 +54,10 @@ def test_solving_in_process_imports_no_dask():
 
 def test_the_cluster_gives_the_table_that_is_solved_in_process(tmp_path):
     (tmp_path / "models").mkdir()
-    (tmp_path / "models/problem.yml").write_text(COMPLEMENTARITY)
-    (path := tmp_path / "sweep.yml").write_text("model: models/problem.yml\ngrid: {a: [-2, 1, 10, many]}")
+    (tmp_path / "models/problem.yml").write_text(COMPLEMENTARITY, encoding="utf-8")
+    (path := tmp_path / "sweep.yml").write_text(
+        "model: models/problem.yml\ngrid: {a: [-2, 1, 10, many]}", encoding="utf-8"
+    )
     assert run_sweep(path, tmp_path / "out").failed == 1
     table = read_results(tmp_path / "out")
     pd.testing.assert_frame_equal(table, solve_sweep(path), check_exact=True)
@@ -65,8 +67,10 @@ def test_the_cluster_gives_the_table_that_is_solved_in_process(tmp_path):
 
 def test_a_folder_of_siting_tables_travels_and_an_infeasible_point_fails(tmp_path):
     for name, text in SITING.items():
-        (tmp_path / f"{name}.csv").write_text(text)
-    (path := tmp_path / "sweep.yml").write_text("model: .\ngrid: {max_nuisance: [20, 10, 5]}")
+        (tmp_path / f"{name}.csv").write_text(text, encoding="utf-8")
+    (path := tmp_path / "sweep.yml").write_text(
+        "model: .\ngrid: {max_nuisance: [20, 10, 5]}", encoding="utf-8"
+    )
     with Runner() as runner:
         runner.sweeps({tmp_path / "out": load_sweep(path)}, page=False)
     table = read_results(tmp_path / "out")
@@ -123,7 +127,7 @@ def test_one_member_of_a_parameter_is_swept(tmp_path):
 
 def test_a_misspelt_name_is_caught_in_a_model(tmp_path):
     (tmp_path / "sweep.yml").write_text(
-        f"model: {example('sweep').with_name('game.yml')}\ngrid: {{subsidi: 1}}"
+        f"model: {example('sweep').with_name('game.yml')}\ngrid: {{subsidi: 1}}", encoding="utf-8"
     )
     with pytest.raises(InputError, match="Did you mean 'subsidy'"):
         load_sweep(tmp_path / "sweep.yml")

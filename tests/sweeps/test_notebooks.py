@@ -41,10 +41,10 @@ def test_a_users_notebook_gets_its_files_and_its_types(lab):
     assert list(table["seen"]) == [repr([x, [1, 2.0, {"k": "no"}, True, None]]) for x in (0.5, "007")]
     assert list(table["recorded_x"]) == [-1, -1]
     [kept] = lab.out.glob("points/x=007_*")
-    assert (kept / "files/made.txt").read_text() == "'007'"
+    assert (kept / "files/made.txt").read_text(encoding="utf-8") == "'007'"
     assert nbformat.read(kept / "study.ipynb", 4).cells[-1].execution_count
     [failed] = lab.out.glob("earlier/1/points/x=0_*/study.ipynb")
-    assert "ZeroDivisionError" in failed.read_text()
+    assert "ZeroDivisionError" in failed.read_text(encoding="utf-8")
     assert not (lab.folder / "mine/made.txt").exists()
 
 
@@ -121,5 +121,5 @@ def test_a_build_repeats_only_what_changed(lab):
 
     lab.write("tables/slope.txt", "4")
     assert build(1)["jobs"] == [[104, "", False]]
-    assert json.loads((lab.out / "a/record.json").read_text()) == {"y": 104}
+    assert json.loads((lab.out / "a/record.json").read_text(encoding="utf-8")) == {"y": 104}
     assert not (lab.out / "toy/earlier").exists()

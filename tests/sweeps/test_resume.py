@@ -90,19 +90,21 @@ def test_failed_points_are_repeated_on_request(lab):
 def test_changed_inputs_are_never_served_from_old_results(lab):
     lab.toy("grid: {x: [1]}")
     lab.sweep()
-    first = (lab.out / "results.csv").read_text()
+    first = (lab.out / "results.csv").read_text(encoding="utf-8")
     lab.write("out/notes.txt", "mine")
 
     lab.write("tables/slope.txt", "5")
     assert "earlier" in lab.sweep()["notes"][0]
     assert list(read_results(lab.out)["value"]) == [105]
-    assert (lab.out / "earlier/1/results.csv").read_text() == first
+    assert (lab.out / "earlier/1/results.csv").read_text(encoding="utf-8") == first
     assert list(read_results(lab.out / "earlier/1")["value"]) == [103]
 
     other = shutil.copytree(lab.package, lab.folder / "other")
     toy = other / "loopcheck/location/kind.py"
-    toy.write_text(toy.read_text().replace("self.offset +", "-self.offset +"))
+    toy.write_text(
+        toy.read_text(encoding="utf-8").replace("self.offset +", "-self.offset +"), encoding="utf-8"
+    )
     lab.env["PYTHONPATH"] = str(other)
     lab.sweep()
     assert list(read_results(lab.out)["value"]) == [-95]
-    assert (lab.out / "notes.txt").read_text() == "mine"
+    assert (lab.out / "notes.txt").read_text(encoding="utf-8") == "mine"

@@ -26,8 +26,8 @@ class Toy:
             os._exit(1)
         self.files = (path, path.parent / "../tables/slope.txt")
         self.parameters = dict.fromkeys(("x", "y", "act", "extra"))
-        self.offset = json.loads(path.read_text())["offset"]
-        self.slope = int(self.files[1].read_text())
+        self.offset = json.loads(path.read_text(encoding="utf-8"))["offset"]
+        self.slope = int(self.files[1].read_text(encoding="utf-8"))
 
     def outcomes_at(self, points):
         # The whole batch at once, as a vectorised solver does, and with a trace of the batch in each result.
