@@ -18,7 +18,13 @@ from loopcheck.examples import COMMAND, MAIN, example
 
 MANUAL = Path(__file__).parents[2] / "book" / "manual"
 PAGES = [MANUAL / "api.md", *sorted(MANUAL.glob("api/*.md"))]
-MODULES = [name for page in PAGES for name in re.findall(r"automodule:: (\S+)", page.read_text("utf-8"))]
+MODULES = {  # each with the members of its classes that the reference leaves out
+    name: re.findall(r"\w+", hidden)
+    for page in PAGES
+    for name, hidden in re.findall(
+        r"automodule:: (\S+)\n.*\n(?:.*:exclude-members:(.*))?", page.read_text("utf-8")
+    )
+}
 
 
 def arguments(name, function):
@@ -50,7 +56,12 @@ def exported():
 def surface():
     for name, value in exported():
         if inspect.isclass(value):
-            yield from members(name, value)
+            hidden = MODULES[name.rpartition(".")[0]]
+            yield from (
+                line
+                for line in members(name, value)
+                if re.match(r"\.?(\w*)", line[len(name) :])[1] not in hidden
+            )
         else:
             yield from arguments(name, value) if callable(value) else [name]
     for name in COMMANDS:

@@ -16,7 +16,7 @@ from loopcheck.vi.problem import Problem
 from loopcheck.vi.solution import Solution, audit
 from loopcheck.vi.solver import METHODS, solve
 
-__all__ = ["METHODS", "Checks", "Complementarity", "Problem", "Solution", "audit", "load", "solve"]
+__all__ = ["METHODS", "Checks", "Complementarity", "Problem", "Solution", "audit", "load", "solve"]  # noqa: F822
 
 
 def __getattr__(name: str) -> Any:
