@@ -26,7 +26,7 @@ causes:
     title: The factors' weights do not sum to 1.
     changes_conclusion: null
     effect: >-
-      The method makes them do so. The ranking of factors may be affected. No weight appears in the
+      By this method they must. The ranking of factors may be affected. No weight appears in the
       equations that choose the sites.
     demonstration: The twelve entries of $R$ in equation 4 add up to $0.744$.
     question: >-
