@@ -92,6 +92,7 @@ def plain_build(book):
 
 def test_prose_quotes_the_notebook_and_links_each_claim(built):
     assert "Size 111." in front_page(built)
+    assert not (built / "_build/html/jupyter_execute").exists()
     assert (front_page(built).count("A rounding slip"), front_page(built).count("Typed?")) == (2, 1)
     assert "<p>Tell us.</p>" in front_page(built)
     assert f"notebooks/agri_waste/small.html#{CLAIM}" in front_page(built)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -50,10 +51,10 @@ def _write_site(root: Path, site: Path) -> None:
 
     nocolor()
 
-    with write_folder(site, "build") as draft, tempfile.TemporaryDirectory() as doctrees:
+    with write_folder(site, "build") as draft, tempfile.TemporaryDirectory() as scratch:
         status = build_sphinx(
             root,
-            draft,
+            pages := Path(scratch, "html"),  # MyST-NB leaves its working files beside this folder
             noconfig=True,
             path_config=root / "_config.yml",
             confoverrides={
@@ -61,13 +62,14 @@ def _write_site(root: Path, site: Path) -> None:
                 "latex_individualpages": False,
                 "loopcheck_out": str(site.parent),
             },
-            doctreedir=doctrees,
+            doctreedir=Path(scratch, "doctrees"),
             quiet=True,
             warningiserror=True,
             keep_going=True,
         )
         if status != 0:
             raise LoopcheckError("the pages could not be written; the messages above say why")
+        shutil.copytree(pages, draft, dirs_exist_ok=True)
 
 
 def build(root: Path, out: Path, jobs: int | None = None, progress: Callable[..., Any] | None = None) -> Path:
