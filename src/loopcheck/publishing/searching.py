@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from docutils import nodes
+from sphinx import addnodes
 
 _TERM = re.compile(r"[^\W\d]+([ -][^\W\d]+){0,2}")
 
@@ -19,7 +20,7 @@ def _terms(tree: nodes.Node) -> Iterator[tuple[str, nodes.Element]]:
             yield option.replace("-", " "), row
 
 
-def index_terms(app: Any, tree: nodes.document) -> None:
+def index_terms(_app: Any, tree: nodes.document) -> None:
     """Make each such term a main entry of Sphinx's index, which its search ranks first."""
     anchors: dict[str, str] = {}
     for term, node in _terms(tree):
@@ -27,5 +28,4 @@ def index_terms(app: Any, tree: nodes.document) -> None:
             node = node.parent
         if isinstance(node, nodes.section):  # a field is a function's argument
             anchors.setdefault(term, node["ids"][0])
-    entries = app.env.get_domain("index").entries.setdefault(app.env.docname, [])
-    entries += [("single", term, anchor, "main", None) for term, anchor in anchors.items()]
+    tree += addnodes.index(entries=[("single", term, at, "main", None) for term, at in anchors.items()])
