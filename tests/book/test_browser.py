@@ -78,6 +78,7 @@ def test_page_on_a_phone(page, address, name):
     page.set_viewport_size(PHONE)
     page.goto(f"{address}/{name}.html")
     assert_sound(page)
+    assert all(panel.bounding_box()["height"] > 300 for panel in page.locator(".lc-panels > div").all())
     prose = page.evaluate(
         """() => { const article = document.querySelector('article').cloneNode(true);
         const literal = 'pre, code, script, .math, .sig, .field-list strong';
