@@ -25,6 +25,7 @@ from loopcheck.inputs.parameters import typed_decimal
 FORMAT = 1
 MAX_BYTES = 2 * 2**20
 MAX_VALUES = 500_000
+MAX_DEPTH = 30
 
 _TEXT = re.compile(r""""[^"\n]*"|'[^'\n]*'|(?<!\S)#.*""")
 _ITEM = re.compile(r"[\[,](?!\s*[\]}]|[^,\[\]{}:\n]*:\s)|(?<!\S)-(?=\s+[^\s-])(?<![\w)] -)")
@@ -172,7 +173,7 @@ def _load(path: Path, encoding: str) -> tuple[dict[Any, Any], Node]:
 @lru_cache(maxsize=4)  # a file is read once to tell its kind, and again to open it
 def _parse(text: str, path: Path) -> tuple[dict[Any, Any], Node]:
     yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor = _Constructor
+    yaml.Constructor, yaml.max_depth = _Constructor, MAX_DEPTH
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = yaml.compose(text)
