@@ -1,11 +1,14 @@
 """Files as users store them must open in every later release, so nothing in `format1/` may be edited."""
 
+import json
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from scipy.special import expit
 
 from loopcheck import games, network, sweeps, vi
+from loopcheck.cli import main
 
 FORMAT_1 = Path(__file__).parent / "format1"
 
@@ -38,3 +41,10 @@ def test_a_sweep_and_its_results(read, name):
     assert list(table.columns) == ["a", "status", "x", "y", "error"]
     assert table["a"].tolist() == [1, 3, 5]
     assert table["x"].tolist() == pytest.approx([0, 1, 3], abs=1e-6)
+
+
+def test_a_paper_and_its_staged_model():
+    """The maker faces the shops' mean market of 80, so w = (80 + 10)/2, and the north's price is 72.5."""
+    run = CliRunner().invoke(main, ["check", str(Path(__file__).parent / "format1" / "paper"), "--json"])
+    verdicts = [claim["verdict"] for claim in json.loads(run.stdout)["claims"]]
+    assert (run.exit_code, verdicts) == (0, ["reproduced", "not-reproduced", "reproduced"])
