@@ -4,13 +4,14 @@ import pandas as pd
 import sympy
 
 from loopcheck import games
+from loopcheck.inputs.compiling import compiled
 from loopcheck.papers.agri_waste.signs import eigenvalues
 
 
 def _final_rates(game: games.Game, draws: pd.DataFrame) -> list[pd.Series]:
     """Each firm's gain from joining the other, for every draw."""
     names = [name for name in game.parameters if name in draws]
-    gains = sympy.lambdify(sympy.symbols(names), [-each for each in eigenvalues(game)[1, 1]])
+    gains = compiled(sympy.symbols(names), [-each for each in eigenvalues(game)[1, 1]])
     return list(gains(*(draws[name] for name in names)))
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 import sympy
 
 from loopcheck import location
+from loopcheck.inputs.compiling import compiled
 from loopcheck.papers.pesticide.district import GAP
 from loopcheck.papers.pesticide.printed import Printed
 
@@ -43,7 +44,7 @@ class SimpleModels:
     def gravity_step(self, distance: sympy.Expr) -> np.ndarray:
         """Apply equations 6 and 7 once at the optimum, with this formula for the distance."""
         names = sympy.symbols("X Y x_i y_i x_0 y_0")
-        lengths = sympy.lambdify(names, distance, dummify=True)(*self.centre.point, *self.points.T, 0.0, 0.0)
+        lengths = compiled(names, distance)(*self.centre.point, *self.points.T, 0.0, 0.0)
         pull = self.problem.supply / np.maximum(lengths, _UNDERFOOT)
         return np.asarray(pull @ self.points / pull.sum())
 
