@@ -14,7 +14,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple
 
 import sympy
@@ -357,15 +357,22 @@ def mean(formula: Expr, laws: Mapping[Symbol, str], signs: Signs) -> Expr:
     normals = [x for x in present if laws[x] == NORMAL]
     for other in normals[1:]:
         formula = _turned(formula, normals[0], other, known)
-    failure = None
-    for numerical in range(min(len(present), MAX_NUMERICAL) + 1):  # so many of the last integrals may be
+
+    @cache
+    def over(inner: Expr, x: Symbol, numerical: bool) -> Expr | OutOfReachError:
+        """Integrate once. Many orders begin alike, and so a failure is remembered too."""
+        try:
+            return _Integral(x, laws[x], numerical=numerical).of(inner, known)
+        except OutOfReachError as error:
+            return error
+
+    fewest = 1 if len(present) == 1 else 0  # with no other order to try, one pass finds any closed form
+    for numerical in range(fewest, min(len(present), MAX_NUMERICAL) + 1):  # so many of the last may be
         for order in itertools.islice(itertools.permutations(present), 24):
-            try:
-                found = formula
-                for left, x in zip(range(len(order), 0, -1), order, strict=True):
-                    found = _Integral(x, laws[x], numerical=left <= numerical).of(found, known)
+            found = formula
+            for left, x in zip(range(len(order), 0, -1), order, strict=True):
+                if isinstance(found := over(found, x, left <= numerical), OutOfReachError):
+                    break
+            else:
                 return found
-            except OutOfReachError as error:
-                failure = error
-    assert failure
-    raise failure
+    raise found
