@@ -2,10 +2,12 @@
 
 A condition is broken only if no unrounded values, and no values of what the table omits, could meet it.
 While nothing is broken, what the conditions imply for the missing values is worked out and the test repeated.
+Only whether an objective has a value at all is searched, and its row says so.
 """
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from functools import cached_property, reduce
@@ -17,7 +19,7 @@ import sympy
 
 from loopcheck.agents.data import Data
 from loopcheck.agents.deviations import PROVED, SEARCHED, judge
-from loopcheck.agents.statement import Constraint, Unknown
+from loopcheck.agents.statement import Agent, Constraint, Unknown
 from loopcheck.agents.system import System
 from loopcheck.errors import InputError, Place
 from loopcheck.inputs.formulas import split_member
@@ -25,15 +27,17 @@ from loopcheck.inputs.parameters import number
 from loopcheck.inputs.tabular.tables import Column, read_table
 from loopcheck.interface import BROKEN, HOLDS, UNDECIDED, audit_table
 from loopcheck.solvers.solution import solve
-from loopcheck.symbolic.evaluation import Range, Ranges, Values, aligner, finite, power, summed, times, within
+from loopcheck.symbolic.enclosures import Changes, Enclosure, enclosed, subdivided
+from loopcheck.symbolic.evaluation import Range, Ranges, aligner, finite, power, summed, times, within
 from loopcheck.symbolic.indexed import Family, Indices, Sum, free, parts, rename, root, unused
 from loopcheck.symbolic.quadrature import Area
 
 if TYPE_CHECKING:
     import pandas as pd
 
-ROUNDS, MAX_TRIED = 20, 200
+ROUNDS, MAX_CENTRED, TRIED = 20, 200, 64
 _BEST = "no other plan is better for the agent"
+_DEFINED = f"the objective has a value (searched at {TRIED} points within the rounding, not proved)"
 # The requirement, whose it is, the values, the misses, and what is decided.
 _Rows = tuple[str, Family, Any, Any, Any]
 Typed = dict[str, tuple[Any, Any]]  # by family: the values, NaN where not given, and half a unit of each
@@ -104,6 +108,7 @@ class Knowledge:
             missing = np.isnan(values)
             self.known[name] = np.where(missing, lower, low), np.where(missing, upper, high)
         self.ranges = Ranges(system.base, self.known)
+        self._centred: dict[tuple[sympy.Expr, Indices], Range] = {}
 
     def units(self, name: str) -> tuple[float, float]:
         """Return the typical size of a value and of its condition, in which the tolerance is measured."""
@@ -116,24 +121,27 @@ class Knowledge:
         return self._range(self.rows[name], self.system.families[name].indices)
 
     def _range(self, formula: sympy.Expr, axes: Indices) -> Range:
-        """Intervals are far too wide for a mean, and have no rule for quadrature. So those are tried."""
+        """Return bounds that hold over all that is known. A mean needs closer ones than plain intervals."""
         wide = self.ranges.of(formula, axes)
-        if not self._trials:
+        if self._changes is None:
             return wide
-        middle, *moved = (each.full(formula, axes) for each in self._trials)
-        room = 1.5 * np.abs(np.reshape(moved, (2, -1, *middle.shape)) - middle).max(0).sum(0)
-        return within(wide, (middle - room, middle + room))
+        if (key := (formula, axes)) not in self._centred:
+            self._centred[key] = enclosed(formula, axes, self._boxes, self._changes)
+        return within(wide, self._centred[key])
 
     @cached_property
-    def _trials(self) -> list[Values]:
-        """The values at `point`; then with each unknown in turn at its lower end; then at its upper."""
+    def _boxes(self) -> list[Enclosure]:
+        known = {name: self.known[name] for name in self.rows}
+        return subdivided(self.system.base, known, {name: self.units(name)[0] for name in known})
+
+    @cached_property
+    def _changes(self) -> Changes | None:
+        """The slopes for the mean value form, if this is a small model with chance or quadrature."""
         system, statement = self.system, self.system.statement
         stated = (formula for each in statement.families.values() for formula in each.formulas)
-        if system.size > MAX_TRIED or not (statement.random or any(each.has(Area) for each in stated)):
-            return []
-        x, ends = self.point(), self._ends()
-        moved = (np.where(own & ~np.isnan(x), end, x) for end in ends for own in np.eye(len(x), dtype=bool))
-        return [system.values(each) for each in (x, *moved)]
+        if system.size > MAX_CENTRED or not (statement.random or any(each.has(Area) for each in stated)):
+            return None
+        return Changes(system.conditions.definitions, self.rows)
 
     def _ends(self) -> list[np.ndarray]:
         return [self.system.pack({name: self.known[name][end] for name in self.rows}) for end in (0, 1)]
@@ -195,7 +203,8 @@ class Knowledge:
                 (floor, np.where((low > lower + slack) | (lower == -np.inf), gap, np.inf)),
             )
         self.ranges = Ranges(self.system.base, self.known)
-        vars(self).pop("_trials", None)
+        self._centred.clear()
+        vars(self).pop("_boxes", None)
         return any(
             (np.abs(new - old) > 0.99 * self.tolerance * self.units(name)[0]).any()
             for name, ends in self.known.items()
@@ -298,14 +307,23 @@ class Knowledge:
                 and ((low - room <= found.x) & (found.x <= high + room)).all()
             ):
                 judgement = judge(system, found.point)
-        corners = [system.values(each) for each in (x, *self._ends())]
         for name, agent in system.statement.agents.items():
-            tried = (each.full(agent.formula, agent.indices) for each in corners)
-            miss = 1.0 * (np.isfinite(x).all() & reduce(np.logical_and, map(np.isnan, tried)))  # undefined
+            miss: Any = 0.0
             if judgement:
                 beaten = ~np.isin(judgement.verdicts[name], (PROVED, SEARCHED))
                 miss = beaten * np.maximum(judgement.gains[name], 2 * self.tolerance)
+            elif np.isfinite(x).all() and (undefined := self._undefined(agent)).any():
+                yield _DEFINED, agent, np.nan, 1.0 * undefined, False
             yield _BEST, agent, np.nan, miss, judgement is not None
+
+    def _undefined(self, agent: Agent) -> np.ndarray:
+        """Mark the objectives that have no value at the table, nor at any point tried within its rounding."""
+        (low, high), random, found = self._ends(), np.random.default_rng(0), np.array(True)
+        for share in itertools.chain((0.5, 0, 1), (random.uniform(size=low.size) for _ in range(TRIED - 3))):
+            values = self.system.values(low + share * (high - low))
+            if not (found := found & np.isnan(values.full(agent.formula, agent.indices))).any():
+                break
+        return found
 
 
 def _others(end: np.ndarray, sign: int, count: int) -> np.ndarray:

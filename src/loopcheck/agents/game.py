@@ -169,9 +169,15 @@ class Game:
         typed = {name: each for name, each in typed.items() if np.isfinite(each)}
         with np.errstate(all="ignore"):
             table = audited(self.board, self.board.start(values, typed), typed, rounding, tolerance)
-        with suppress(UndecidedError):
+        try:
             if not (answer := self.exact(values)).failure:
                 self._correct(table, answer, typed, rounding, tolerance)
+        except UndecidedError as error:
+            if BROKEN not in set(table["verdict"]):
+                return table
+            answer = searched(self.board, self.board.start(values), str(error))
+        if _rounds_to(answer, typed, rounding, tolerance):  # the rows try only the ends of each rounding
+            table.loc[table["verdict"] == BROKEN, "verdict"] = HOLDS
         return table
 
     def _correct(
@@ -262,6 +268,12 @@ class Game:
         if plays := {i: each for i, each in found.items() if isinstance(each, np.ndarray)}:
             found |= zip(plays, self.board.numbers(np.array([*plays.values()])), strict=True)
         return found
+
+
+def _rounds_to(answer: Answer, typed: Values, rounding: Values, share: float) -> bool:
+    """Say whether every typed value is that of an equilibrium, but for its rounding."""
+    ours = {name: answer.numbers.get(name, math.nan) for name in typed}
+    return all(abs(typed[name] - x) <= rounding.get(name, 0.0) + share * abs(x) for name, x in ours.items())
 
 
 def _may_hold(branch: Branch, point: Mapping[str, Any]) -> bool:

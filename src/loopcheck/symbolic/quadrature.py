@@ -28,7 +28,7 @@ UNIFORM, NORMAL, EXPONENTIAL = "uniform", "normal", "exponential"  # on (0, 1); 
 SUPPORT = {UNIFORM: (ZERO, ONE), NORMAL: (-S.Infinity, S.Infinity), EXPONENTIAL: (ZERO, S.Infinity)}
 _DENSITY = {UNIFORM: lambda _: ONE, NORMAL: Bell, EXPONENTIAL: lambda x: sympy.exp(-x)}
 NEGLIGIBLE = sympy.Rational(1, 10**43)  # the probability of a tail that is left out
-_REACH = {UNIFORM: np.inf, NORMAL: 14.0, EXPONENTIAL: 100.0}  # where such a tail begins
+REACH = {UNIFORM: np.inf, NORMAL: 14.0, EXPONENTIAL: 100.0}  # where such a tail begins
 
 STEPS = (2**-3, 2**-4, 2**-5, 2**-6, 2**-8, 2**-10, 2**-12)
 AIM, WORST = 1e-13, 1e-8  # errors, as shares of the integral of the absolute value: to stop at, and to accept
@@ -38,7 +38,7 @@ T, REST = sympy.symbols("t s")  # s is 1 - t, with all its digits
 
 
 @cache
-def _nodes(step: float) -> tuple[np.ndarray, np.ndarray]:
+def nodes_of(step: float) -> tuple[np.ndarray, np.ndarray]:
     """Return the nodes in (0, 1), and their weights."""
     at = np.arange(-4.5, 4.5 + step / 2, step)
     nodes = 1 / (1 + np.exp(-np.pi * np.sinh(at)))
@@ -80,10 +80,14 @@ class Integrand:
     def __reduce__(self) -> tuple[Any, ...]:
         return Integrand, tuple(getattr(self, each.name) for each in fields(self))
 
+    @property
+    def symbols(self) -> list[Symbol]:
+        """What its formula is of: t, 1 - t and the arguments."""
+        return [T, REST, *map(_argument, range(self.count))]
+
     @cached_property
     def _function(self) -> Callable[..., Any]:
-        formulas = [self.formula, self.divisors, self.exponents]
-        return compiled([T, REST, *map(_argument, range(self.count))], formulas, cse=True)
+        return compiled(self.symbols, [self.formula, self.divisors, self.exponents], cse=True)
 
     def __call__(self, *arguments: Any) -> np.ndarray:
         """Return the integral for each set of arguments, or NaN where the rule does not settle."""
@@ -95,7 +99,7 @@ class Integrand:
         waiting = np.flatnonzero(columns[0])
         with np.errstate(all="ignore"):
             for step in STEPS:
-                batches = np.array_split(waiting, 1 + len(waiting) * len(_nodes(step)[0]) // BATCH)
+                batches = np.array_split(waiting, 1 + len(waiting) * len(nodes_of(step)[0]) // BATCH)
                 value, mass, error = np.hstack([self._rule(columns[:, at, None], step) for at in batches])
                 mass, error = mass.real, error.real
                 value = mass + error / ROUNDING if self.sized else value
@@ -106,12 +110,12 @@ class Integrand:
 
     def _rule(self, columns: np.ndarray, step: float) -> list[np.ndarray]:
         """Return the integral, that of the absolute value, and the error."""
-        nodes, weights = _nodes(step)
+        nodes, weights = nodes_of(step)
         first, last = self._window(columns[1].real, columns[2].real)
         width = last - first
         t, rest = first + width * nodes, 1 - last + width * nodes[::-1]
         values, divisors, exponents = self._function(t, rest, *columns)
-        negligible = np.abs(columns[1].real + columns[2].real * t) > _REACH[self.law]
+        negligible = np.abs(columns[1].real + columns[2].real * t) > REACH[self.law]
         dropped = negligible & (np.isnan(values) | negligible.all(axis=1, keepdims=True))
         terms = np.where(dropped, 0, values) * (width * weights)
         divisors = [np.where(negligible, np.nan, each.real) for each in divisors]
@@ -130,7 +134,7 @@ class Integrand:
     def _window(self, origin: np.ndarray, slope: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the part of the span in which the density is not negligible beside its highest there."""
         peak = np.clip(np.nan_to_num(-origin / slope), *self.span)
-        reach = _REACH[self.law] / np.abs(slope)
+        reach = REACH[self.law] / np.abs(slope)
         return np.maximum(peak - reach, self.span[0]), np.minimum(peak + reach, self.span[1])
 
 

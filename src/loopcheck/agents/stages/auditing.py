@@ -40,15 +40,17 @@ def _completed(board: Board, typed_plays: Array, typed: Mapping[str, float]) -> 
 
 def _sway(values: Array) -> Array:
     """Return how far the candidate's rounding can move values that have a row for each shaken play."""
-    return np.nansum(np.abs(values[1:] - values[0]), axis=0)
+    moved = np.abs(values[1:] - values[0])
+    return np.nansum(np.fmax(moved[::2], moved[1::2]), axis=0)
 
 
 class _Audit:
-    """`shaken` holds the candidate, and then the same with each typed unknown moved by its rounding."""
+    """`shaken` holds the candidate, and then the same with each typed unknown up and down by its rounding."""
 
     def __init__(self, board: Board, play: Array, room: Mapping[str, float]) -> None:
         self.board, self.room = board, room
-        typed = [(i, room[name.name]) for name, i in board.column.items() if name.name in room]
+        columns = {i: room[name.name] for name, i in board.column.items() if name.name in room}
+        typed = [(i, way * half) for i, half in columns.items() for way in (1, -1)]
         shaken = np.repeat(play[None], len(typed) + 1, axis=0)
         for row, (column, half) in enumerate(typed, 1):
             shaken[row, column] += half
