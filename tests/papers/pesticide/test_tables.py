@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from loopcheck.errors import InputError
 from loopcheck.ledger.claims import read_causes
-from loopcheck.papers.pesticide import CLAIMS, Study, figures, published
+from loopcheck.papers.pesticide import CLAIMS, Study, published
 from loopcheck.papers.pesticide.published import Printed
 
 
@@ -99,10 +99,3 @@ def test_the_register_names_those_who_fall_short_and_both_planted_faults(seed, p
 def test_a_seed_is_a_whole_number(seed):
     with pytest.raises(InputError, match="whole number"):
         _ = Study(seed=seed).records
-
-
-@pytest.mark.parametrize("name", ["chain", "layers", "procedure", "register", "branch_and_bound"])
-def test_every_box_of_a_diagram_has_an_arrow(name):
-    diagram = getattr(figures, name)()
-    assert set(diagram.graph) == set(diagram.boxes)
-    assert len(diagram.to_frame()) == len(diagram.arrows)

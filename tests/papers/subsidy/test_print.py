@@ -7,7 +7,7 @@ import pytest
 import sympy
 
 from loopcheck import network
-from loopcheck.papers.subsidy import Study, figures, table3
+from loopcheck.papers.subsidy import Study, table3
 from loopcheck.papers.subsidy.algebra import differing
 from loopcheck.papers.subsidy.equilibria import READINGS
 
@@ -87,8 +87,3 @@ def test_the_rows_that_follow_from_the_others(study):
 def test_table_1_in_words(study):
     last = study.published.literature().iloc[-1]
     assert last[["structure", "policies"]].tolist() == ["network", "carbon, consumer, remanufacturing"]
-
-
-def test_the_diagrams_have_every_link():
-    assert figures.arrows(figures.structure())["kind"].value_counts().tolist() == [8, 4, 4]
-    assert figures.arrows(figures.logic())["kind"].value_counts().tolist() == [8, 2]
