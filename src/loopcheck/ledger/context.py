@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import sympy
 from sympy.core.function import AppliedUndef
@@ -19,23 +19,14 @@ from loopcheck.interface import HasSuppositions
 from loopcheck.ledger import schema
 from loopcheck.ledger.paper import Paper, placed, spelt
 from loopcheck.ledger.ranges import Space, read_range
+from loopcheck.ledger.regions import Region
 from loopcheck.ledger.scope import Scope, Variant, bind, is_number, names_in, stem_of
-from loopcheck.ledger.statements import Comparison
+from loopcheck.ledger.statements import Comparison, formulas_of
 from loopcheck.symbolic.algebra import UndecidedError
 from loopcheck.symbolic.models import Identities
 from loopcheck.symbolic.printing import text as formula_text
 
 REPLY = "reply"
-
-
-class Stated(NamedTuple):
-    """A check's formulas, each name with its model, and the set of points that it is about."""
-
-    scope: Scope
-    formulas: list[sympy.Expr]
-    space: Space
-    provided: list[Comparison]
-    interior: frozenset[str]
 
 
 def _yielding(variants: Mapping[str, Variant], names: Iterable[str]) -> dict[str, Variant]:
@@ -74,7 +65,7 @@ def _unbounded(values: Mapping[str, Any]) -> Space:
 def _free_parameters(variant: Variant, fixed: Mapping[str, Any]) -> dict[str, Any]:
     """Return what `over: all` frees in a model: what no formula, `with` or case sets, and is no count."""
     try:
-        algebra = variant.solver.algebra({n: v for n, v in fixed.items() if variant.solver.takes(n)})
+        algebra = variant.solver.algebra(fixed)
         found: dict[str, Any] = {
             name: v for name, v in algebra.parameters.items() if stem_of(name) not in algebra.structural
         }
@@ -93,6 +84,22 @@ def _shares(scope: Scope, formulas: Sequence[sympy.Expr], space: Space) -> Space
             used.update(names_in(algebra.formulas.get(own, sympy.Symbol(own))))
     free = (name for name in sorted(used - {*space.names, *scope.fixed}) if scope.has_share(name))
     return Space(dict.fromkeys(free, (0.0, 1.0)))
+
+
+def _positive(scope: Scope, models: Sequence[str], space: Space) -> list[Comparison]:
+    """Spell out `positive` for these models: of what ranges, and of what is a formula of others."""
+    variants = {model: scope.variants[model] for model in models}
+    names = {
+        name: name
+        for name in space.names
+        if any(each.takes(name) and not each.keeps(name) for each in variants.values())
+        and all(is_number(case.get(name, 1)) for case in space.cases)
+    }
+    for model, each in variants.items():
+        names |= {f"{model}.{name}": name for name in each.derived(scope.fixed) if not each.keeps(name)}
+    return [
+        Comparison(sympy.Symbol(n), ">", sympy.S.Zero, f"{own} > 0", quiet=True) for n, own in names.items()
+    ]
 
 
 @dataclass(frozen=True)
@@ -136,13 +143,14 @@ class Context:
             everything=self.everything or isinstance(keys.over, str),
         )
 
+    def _reading(self, text: Any) -> dict[str, Any]:
+        """Return the options with which the parser reads the paper's notation."""
+        functions = [REPLY] if re.search(rf"\b{REPLY}\s*\(", str(text)) else []
+        return {"functions": functions, "dotted": True, "spelling": self.paper.spelling(text)}
+
     def parse(self, text: Any, key: str) -> sympy.Expr:
         """Read a formula in the paper's notation."""
-        functions = [REPLY] if re.search(rf"\b{REPLY}\s*\(", str(text)) else []
-        spelling = self.paper.spelling(text)
-        return parse_formula(
-            text, self.place(key), functions=functions, dotted=True, spelling=spelling
-        ).xreplace(self.paper.meanings(text))
+        return parse_formula(text, self.place(key), **self._reading(text)).xreplace(self.paper.meanings(text))
 
     def name(self, text: str, key: str) -> str:
         """Read a parameter's name, which may be in LaTeX."""
@@ -150,19 +158,22 @@ class Context:
 
     def compare(self, text: str, place: Place) -> list[Comparison]:
         """Read a chain of comparisons in the paper's notation."""
-        functions = [REPLY] if re.search(rf"\b{REPLY}\s*\(", text) else []
-        links = parse_comparison(
-            text, place, functions=functions, dotted=True, spelling=self.paper.spelling(text)
-        )
+        links, meanings = parse_comparison(text, place, **self._reading(text)), self.paper.meanings(text)
+        texts = [text] if len(links) == 1 else [_link_text(*link, text) for link in links]
         return [
-            Comparison(
-                left.xreplace(self.paper.meanings(text)),
-                sign,
-                right.xreplace(self.paper.meanings(text)),
-                text if len(links) == 1 else _link_text(left, sign, right, text),
-            )
-            for left, sign, right in links
+            Comparison(left.xreplace(meanings), sign, right.xreplace(meanings), said)
+            for (left, sign, right), said in zip(links, texts, strict=True)
         ]
+
+    def file(self, name: str, key: str) -> Path:
+        """Return a file that a key names, on which the claim then rests."""
+        self.files.append(path := self.paper.file(name, self.place(key)))
+        return path
+
+    def model(self, name: str, *keys: str) -> Variant:
+        if name not in self.models:
+            raise unknown_name("model", name, self.models, self.place(*keys))
+        return self.models[name]
 
     def _replying(self, formula: sympy.Expr, model: str | None) -> sympy.Expr:
         """Turn each ``reply(p)`` into an outcome of the game that starts at that move."""
@@ -174,11 +185,9 @@ class Context:
                 raise InputError(
                     f"{call} does not name a model's choice", "Write it as in reply(chain.p)", self.place()
                 )
-            if owner not in self.models:
-                raise unknown_name("model", owner, self.models, self.place())
             key = f"{owner} from {stem_of(choice)} on"
             with placed(self.place()):
-                self.replies[key] = self.paper.after(self.models[owner], choice)
+                self.replies[key] = self.paper.after(self.model(owner), choice)
             names[call] = sympy.Symbol(f"{key}.{choice}")
         return formula.xreplace(names)
 
@@ -195,11 +204,8 @@ class Context:
             formulas, {**self.models, **replies}, model, [*self.fixed, *self.ranges, *more], self.place()
         )
         if replies:  # a model that only lent its name has the earlier moves as outcomes, and would clash
-            variants = {
-                n: v
-                for n, v in variants.items()
-                if n in {name.partition(".")[0] for name in names_in(*bound)}
-            }
+            named = {name.partition(".")[0] for name in names_in(*bound)}
+            variants = {name: each for name, each in variants.items() if name in named}
         self.files.extend(file for variant in variants.values() for file in variant.files)
         variants = _yielding(variants, [*self.fixed, *more])
         scope = Scope(variants, {}, self.place(), self.paper.document.data.names)
@@ -208,7 +214,7 @@ class Context:
         self.used.update(("with", name) for name in fixed if scope.heeds(name) or name in named)
         for variant in variants.values():
             with placed(self.place("with")):
-                variant.solver.parameters_at({n: v for n, v in fixed.items() if variant.solver.takes(n)})
+                variant.solver.parameters_at(fixed)
         return replace(scope, fixed=fixed), bound
 
     def _space(self, scope: Scope, formulas: Sequence[sympy.Expr], start: Space) -> Space:
@@ -263,7 +269,7 @@ class Context:
                 yield word, everyone
                 continue
             links = self.compare(entry, place := self.paper.document.place("suppose", at))
-            self.paper.require_known(names_in(*(f for each in links for f in each.formulas)), place)
+            self.paper.require_known(names_in(*formulas_of(links)), place)
             yield from ((each, everyone) for each in self._of_models(scope, links, everyone))
         for model, variant in scope.variants.items():
             stated = variant.solver.model
@@ -284,62 +290,37 @@ class Context:
         rows: Space,
         *,
         shares: bool = True,
-    ) -> Stated:
+    ) -> tuple[Region, list[sympy.Expr]]:
         """Bind a check's formulas, and gather its ranges, its own conditions and the suppositions.
 
         With `shares`, each share of a game that it depends on, and does not set, ranges from 0 to 1.
         """
         own = [link for entry in given if not _word(entry) for link in self.compare(entry, self.place("if"))]
-        scope, bound = self.scope([*formulas, *(f for each in own for f in each.formulas)], model, rows.names)
+        scope, bound = self.scope([*formulas, *formulas_of(own)], model, rows.names)
         sides = iter(bound[len(formulas) :])
-        provided = [replace(each, left=next(sides), right=next(sides)) for each in own]
+        provided = [each.rebound(sides) for each in own]
         words = {word: set(scope.variants) for word in filter(None, map(_word, given))}
         for entry, models in self._supposed(scope):
             if isinstance(entry, str):
                 words.setdefault(entry, set()).update(models)
             elif entry not in provided:
                 provided.append(entry)
-        scope, named = (
-            self._completed(scope, provided),
-            [*bound, *(f for each in provided for f in each.formulas)],
-        )
+        scope, named = self._completed(scope, provided), [*bound, *formulas_of(provided)]
         needed = {*rows.names[:1], *names_in(*bound)}  # the first column is a row's label
         space = self._space(scope, named, rows.only(lambda name: name in needed or scope.takes(name)))
         if shares:
             space *= _shares(scope, named, space)
-        for name in space.names:
-            positive = any(
-                scope.variants[each].takes(name) and not scope.variants[each].keeps(name)
-                for each in words.get(POSITIVE, ())
-            )
-            if positive and all(is_number(case.get(name, 1)) for case in space.cases):
-                provided.append(Comparison(sympy.Symbol(name), ">", sympy.S.Zero, f"{name} > 0", quiet=True))
-        for each in sorted(words.get(POSITIVE, ())) if space.names else ():
-            derived = (
-                n for n in scope.variants[each].derived(scope.fixed) if not scope.variants[each].keeps(n)
-            )
-            provided += [
-                Comparison(sympy.Symbol(f"{each}.{n}"), ">", sympy.S.Zero, f"{n} > 0", quiet=True)
-                for n in derived
-            ]
-        said = [
-            *([POSITIVE] if POSITIVE in words and space.names else []),
-            *([INTERIOR] if INTERIOR in words and space.names else []),
-        ]
-        said += [each.text for each in provided[len(own) :] if not each.quiet]
+        words = words if space.names else {}
+        said = [word for word in (POSITIVE, INTERIOR) if words.get(word)]
+        said += [each.text for each in provided[len(own) :]]
+        provided += _positive(scope, sorted(words.get(POSITIVE, ())), space)
         scope = replace(scope, supposed=tuple(dict.fromkeys(said)))
-        return Stated(
-            scope,
-            bound[: len(formulas)],
-            space,
-            provided,
-            frozenset(words.get(INTERIOR, ()) if space.names else ()),
-        )
+        return Region(scope, space, provided, frozenset(words.get(INTERIOR, ()))), bound[: len(formulas)]
 
     def _completed(self, scope: Scope, provided: Sequence[Comparison]) -> Scope:
         """Add the models that only a supposition names, or whose parameter it names."""
         variants = dict(scope.variants)
-        for name in names_in(*(f for each in provided for f in each.formulas)):
+        for name in names_in(*formulas_of(provided)):
             model = name.partition(".")[0] if "." in name else None
             if model is None and not (scope.takes(name) or name in self.fixed or name in self.ranges):
                 model = next((each for each, variant in self.models.items() if variant.takes(name)), None)

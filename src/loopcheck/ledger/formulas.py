@@ -7,19 +7,18 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 
 import numpy as np
 import sympy
 
-from loopcheck.errors import InputError, LoopcheckError, SolveError, unknown_name
+from loopcheck.errors import InputError, LoopcheckError, SolveError
 from loopcheck.ledger.hints import formula_hint
-from loopcheck.ledger.proofs import Decision, Proof
-from loopcheck.ledger.propositions import gathered
+from loopcheck.ledger.proofs import Decision, Proof, gathered
 from loopcheck.ledger.ranges import Point, Space, point_text
-from loopcheck.ledger.regions import Region, Way, exactly
+from loopcheck.ledger.regions import Region, Way, exactly, guide_at
 from loopcheck.ledger.sampling import Sampler
-from loopcheck.ledger.scope import Scope, is_number, names_in, stem_of
+from loopcheck.ledger.scope import Scope, is_number, names_in, parameters_of, stem_of
 from loopcheck.ledger.statements import Comparison
 from loopcheck.ledger.verdicts import Trial, apart
 from loopcheck.symbolic.algebra import Ratio, UndecidedError, number, variable
@@ -94,7 +93,7 @@ class _Regime(Region):
     def guide(self) -> Guide:
         for model in self.scope.variants:
             self.values(model)
-        return Guide({name: number(value).ball() for name, value in self.values_at.items()})
+        return guide_at(self.values_at)
 
     def branches(self, model: str, names: Sequence[str]) -> Sequence[Branch]:
         found = self.algebra(model).regime(names, self.values(model), self.guide, whole=self.globally)
@@ -130,40 +129,47 @@ class _Slopes(Region):
 class Formula:
     """`of`, differentiated `by` some names and then taken `at` some values, equals `printed`."""
 
-    scope: Scope
+    region: Region
     name: str
     typed: str
     of: sympy.Expr
     printed: sympy.Expr
     by: Sequence[str]
     at: Mapping[str, float]
-    space: Space
-    provided: Sequence[Comparison] = ()
-    interior: frozenset[str] = frozenset()
+
+    @property
+    def scope(self) -> Scope:
+        return self.region.scope
+
+    @property
+    def space(self) -> Space:
+        return self.region.space
+
+    @property
+    def _equation(self) -> Comparison:
+        return Comparison(self.of, "=", self.printed)
+
+    def _wider(self, more: Space) -> Formula:
+        return replace(self, region=replace(self.region, space=self.space * more))
 
     def open_to(self, name: str) -> bool:
         return bool(self.space.names) and name not in {*self.scope.fixed, *self.space.names, *self.at}
 
     def throughout(self, assumed: Space) -> Trial:
-        trial = replace(self, space=self.space * assumed.only(self.open_to)).run({})
+        trial = self._wider(assumed.only(self.open_to)).run({})
         if trial.passes:
             return trial
-        return (
-            replace(trial, assumes=True)
-            if self.run(assumed.centre).passes or self.run({}).passes
-            else self.run({})
-        )
+        if self.run(assumed.centre).passes or (plain := self.run({})).passes:
+            return replace(trial, assumes=True)
+        return plain
 
     def verify(self, given: Point) -> None:
         regime = self._regime()
         for name in (*self.by, *self.at):
-            if (
-                not self.scope.takes(name)
-                and name not in names_in(self.of, self.printed)
-                and not regime.is_symbol(name)
+            if not (
+                self.scope.takes(name) or name in names_in(self.of, self.printed) or regime.is_symbol(name)
             ):
-                known = [n for each in self.scope.variants.values() for n in each.solver.parameters]
-                raise unknown_name("parameter", name, known, self.scope.place)
+                raise self.scope.unknown(name, self.scope.place)
         for name, _, own in self.scope.solved(self.of, self.printed):
             if not regime.is_symbol(own, name.partition(".")[0]):
                 self.scope.verify([sympy.Symbol(name)], self._centre)
@@ -192,13 +198,10 @@ class Formula:
                 point[name] = self.scope.number(sympy.Symbol(name), point)
         named = {*names_in(self.printed), *self.by, *self.at, *self.space.names}
         named -= {*self.space.names} - {*self.by} if only_named else set()
-        given = [
-            each for each in self.provided if not self.scope.solved(*each.formulas) and not self.space.names
-        ]
         return _Regime(
             self.scope,
             Space({}, [point]),
-            given,
+            () if self.space.names else self.region.provided,
             named=frozenset(named),
             only_named=only_named,
             globally=globally,
@@ -220,46 +223,38 @@ class Formula:
         """
         for name in filter(regime.shapes, self.by):
             raise UndecidedError(f"{name} changes the shape of the model")
-        ways, possible = regime.ways([self.of, self.printed]), regime.guide.possible
+        ways = regime.ways([self.of, self.printed])
+
+        def beside(name: str, side: int) -> list[Way]:
+            return [replace(way, where=way.where & way.where.beside(name, side)) for way in ways]
+
+        def slopes(name: str, side: int) -> set[Ratio]:
+            return {true for where, true, _ in self._both(beside(name, side)) if regime.guide.possible(where)}
+
         for name in self.by:
             if (value := self.at.get(name, regime.values_at.get(name))) is None:
                 continue
             if not value:
-                ways = [replace(way, where=way.where & way.where.beside(name, 1)) for way in ways]
-            above, below = (
-                {
-                    true
-                    for way in ways
-                    for where, true, _ in self._both(
-                        [replace(way, where=way.where & way.where.beside(name, side))]
-                    )
-                    if possible(where)
-                }
-                for side in (1, -1 if value else 1)
-            )
-            if above != below:
+                ways = beside(name, 1)
+            elif slopes(name, 1) != slopes(name, -1):
                 cause = f"{point_text({name: value})} is where one piece of the model meets another"
                 raise InputError(cause, "Take the derivative at a value beside it", self.scope.place)
         return ways
 
     def run(self, given: Point, quick: bool = False) -> Trial:
         if (more := Space({}, [given]).only(self.open_to)).names:
-            return replace(self, space=self.space * more).run({})
+            return self._wider(more).run({})
         try:
             trial = self._over_ranges() if self.space.names else self._in_regime()
         except UndecidedError as error:
             trial = self._sample(str(error))
-        lines = (
-            self.scope.commands(self._parameters(trial.counterexample))
-            if trial.counterexample is not None
-            else ()
-        )
-        if any(each.takes(name) for each in self.scope.variants.values() for name in each.symbols):
-            lines = ()  # a game with no values cannot be run
+        # A game with no values cannot be run.
+        valued = not any(each.takes(name) for each in self.scope.variants.values() for name in each.symbols)
+        point = trial.counterexample if valued else None
         return replace(
             trial,
             margin=1 if trial.passes else -1,
-            rerun=lines,
+            rerun=() if point is None else self.scope.commands(self._parameters(point)),
             internal=not self.scope.solved(self.of, self.printed),
         )
 
@@ -268,67 +263,55 @@ class Formula:
 
     def _over_ranges(self) -> Trial:
         """Decide that the two are equal at every point of the ranges."""
-        found, ranged = gathered(self._decisions()), bool(self.space.spans)
+        found = gathered(partial(self._decide, case) for case in self.space.cases)
         if found.empty:
             raise InputError("no point meets the claim's conditions", "Widen the ranges", self.scope.place)
         local = None
         with suppress(UndecidedError, LoopcheckError):
             local = self._in_regime()
-        notes = (*found.notes, *self.scope.setting(self.space))
+        wrong = local if local and not local.passes else None
+        proved = self.space.spans or not found.holds or (local and not wrong and local.evidence == "proved")
         trial = Trial(
             found.holds,
             self._stated,
             "the same throughout",
-            evidence="proved"
-            if ranged or (local and local.evidence == "proved" and local.passes) or not found.holds
-            else "computed",
+            evidence="proved" if proved else "computed",
             fixed=self.scope.held(self.space.names, exact=True),
-            notes=notes,
+            notes=(*found.notes, *self.scope.setting(self.space)),
             formulas=local.formulas if local and local.passes == found.holds else (),
         )
-        if found.holds:
-            with suppress(
-                UndecidedError, LoopcheckError
-            ):  # a parameter that it names must be right at any value
-                if local and not local.passes and not (named := self._in_regime(only_named=True)).passes:
+        if found.holds and not wrong:
+            return trial
+        if found.holds:  # but a parameter that it names must be right at any value
+            with suppress(UndecidedError, LoopcheckError):
+                if not (named := self._in_regime(only_named=True)).passes:
                     return named
-            only = (
-                ("It needs the other parameters at their present values.",)
-                if local and not local.passes
-                else ()
+            return replace(
+                trial, notes=(*trial.notes, "It needs the other parameters at their present values.")
             )
-            return replace(trial, notes=(*notes, *only))
         (ours, theirs), (point,) = apart(*found.sides), found.probe
         place = point_text(point, self.scope.names)
         return replace(
             trial,
             computed=f"the model gives {ours} where the formula gives {theirs}, at {place}",
             counterexample={**self.scope.fixed, **self._centre, **point},
-            loose=() if found.firm else tuple(name for name, _, _ in self.scope.solved(self.of)),
-            hints=local.hints if local and not local.passes else (),
+            loose=() if found.firm else self.scope.outcomes(self.of),
+            hints=wrong.hints if wrong else (),
         )
 
-    def _decisions(self) -> Iterator[Decision | UndecidedError]:
-        given = [each for each in self.provided if not self.scope.solved(*each.formulas)]
-        rest = [each for each in self.provided if each not in given]
-        for case in self.space.cases:
-            case = {**case, **{name: value for name, value in self._centre.items() if name in self.at}}
-            spans, held = dict(self.space.spans), {n: number(v) for n, v in self.at.items() if n not in case}
-            for name in (each for each in self.by if each not in spans and self.scope.takes(each)):
-                value = self.scope.number(sympy.Symbol(name), {**self._centre, **case})
-                width = float(f"{abs(value) * NEARBY or 1e-6:.1g}")
-                spans[name], held[name] = (value - width, value + width), number(value)
-            space = replace(
-                self.space, spans=spans, cases=[{n: v for n, v in case.items() if n not in spans}]
-            )
-            region = _Slopes(self.scope, space, given, self.interior, by=self.by, held=held)
-            try:
-                found = Proof(region, Comparison(self.of, "=", self.printed), rest).decide()
-                pinned = {name: float(each) for name, each in held.items()}
-                yield replace(found, probe=tuple({**each, **pinned} for each in found.probe))
-            except UndecidedError as error:
-                yield error
-                return
+    def _decide(self, case: Point) -> Decision:
+        """Decide one listed case. A name that it is differentiated by ranges a little, and is then held."""
+        case = {**case, **{name: value for name, value in self._centre.items() if name in self.at}}
+        spans, held = dict(self.space.spans), {n: number(v) for n, v in self.at.items() if n not in case}
+        for name in (each for each in self.by if each not in spans and self.scope.takes(each)):
+            value = self.scope.number(sympy.Symbol(name), {**self._centre, **case})
+            width = float(f"{abs(value) * NEARBY or 1e-6:.1g}")
+            spans[name], held[name] = (value - width, value + width), number(value)
+        space = replace(self.space, spans=spans, cases=[{n: v for n, v in case.items() if n not in spans}])
+        region = _Slopes(self.scope, space, self.region.provided, self.region.interior, by=self.by, held=held)
+        found = Proof(region, self._equation).decide()
+        pinned = {name: float(each) for name, each in held.items()}
+        return replace(found, probe=tuple({**each, **pinned} for each in found.probe))
 
     def _in_regime(self, *, only_named: bool = False) -> Trial:
         """Compare the two as formulas, in the regime that the models are in at the claim's values."""
@@ -342,7 +325,7 @@ class Formula:
             raise UndecidedError("a formula is undefined at the claim's values")
         proved = all(
             regime.algebra(name.partition(".")[0]).proved
-            for name, _, _ in self.scope.solved(self.of, self.printed)
+            for name in self.scope.outcomes(self.of, self.printed)
         )
         shown = expression(
             here[1], lambda factor: factor.variables <= guide.point.keys() and guide.sign(factor) == NEGATIVE
@@ -362,11 +345,7 @@ class Formula:
                 *(() if self.space.names else self._set(here[0], guide)),
                 *([] if proved else ["No proof was had, as the answer is only searched."]),
             ),
-            formulas=(
-                self._subject,
-                expression(here[2]) if self.at else self.printed,
-                shown,
-            ),
+            formulas=(self._subject, expression(here[2]) if self.at else self.printed, shown),
         )
         if trial.loose and not self.by and (firm := self._fails_in_all()):
             return firm
@@ -388,9 +367,7 @@ class Formula:
     def _fails_in_all(self) -> Trial | None:
         """Return the failure at the claim's values, if the formula fits none of their equilibria."""
         with suppress(UndecidedError):
-            found = Proof(
-                Region(self.scope, Space({}, [self._centre])), Comparison(self.of, "=", self.printed)
-            ).decide()
+            found = Proof(Region(self.scope, Space({}, [self._centre])), self._equation).decide()
             if not found.holds and found.firm:
                 ours, theirs = apart(*found.sides)
                 computed = f"no equilibrium gives its {theirs}; one gives {ours}"
@@ -448,7 +425,7 @@ class Formula:
                 yield from [start | {name: float(each) for name, each in found.items()}] if found else []
 
         def differ(point: Mapping[str, float]) -> bool:
-            guide = Guide({name: number(value).ball() for name, value in point.items()})
+            guide = guide_at(point)
             return guide.possible(where) and guide.sign(true - printed) != NIL
 
         tried = itertools.chain(_nearby(start, (0.2, NEARBY)), far())
@@ -464,7 +441,7 @@ class Formula:
         if self._parameters(moved) != moved:
             return False
         there = {**regime.case, **moved}
-        values = Guide({n: number(v).ball() for n, v in {**regime.values_at, **moved}.items()}).point
+        values = guide_at({**regime.values_at, **moved}).point
         with suppress(LoopcheckError):
             ours = self.scope.defined(self.of, there)
             theirs = (float(way.values[self.of].ball(values)) for way in regime.ways([self.of, self.printed]))
@@ -475,7 +452,7 @@ class Formula:
         self, trial: Trial, regime: _Regime, sides: tuple[Ratio, Ratio], point: dict[str, float]
     ) -> Trial:
         true, printed = sides
-        values = {name: number(value).ball() for name, value in point.items()}
+        values = guide_at(point).point
         ours, theirs = apart(float(true.ball(values)), float(printed.ball(values)))
         own = text(trial.formulas[-1]) if len(text(trial.formulas[-1])) <= MAX_TEXT else "another formula"
         moved = {name for name, value in point.items() if value != regime.values_at.get(name, value)}
@@ -518,9 +495,9 @@ class Formula:
         """Return points over the claim's ranges or, if it has none, with each parameter moved a little."""
         centre, named = {**self._centre, **self.at}, names_in(self.printed)
         if self.space.names:
-            sampler = Sampler(self.scope, Comparison(self.of, "=", self.printed), self.space, self.provided)
+            sampler = Sampler(replace(self.region, interior=frozenset()), self._equation)
             return [{**centre, **each} for each in self.space.points(SAMPLES) if sampler.allowed((each,))]
-        names, start = [name for each in self.scope.variants.values() for name in each.solver.parameters], {}
+        names, start = parameters_of(self.scope.variants.values()), {}
         for name in dict.fromkeys([*(name for name in named if "." not in name), *names]):
             with suppress(InputError):
                 free = (name in named or name not in self.scope.fixed) and name not in centre

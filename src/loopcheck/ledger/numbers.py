@@ -144,13 +144,14 @@ class Numbers:
                 if self._exact(cell, given):
                     found[at] = self._exactly(cell, regions[repr({**given, **cell.point})])
         rest = [cell for at, cell in enumerate(self.cells) if at not in found]
-        self.scope.prepare([cell.formula for cell in rest], [{**given, **cell.point} for cell in rest])
+        for formula in dict.fromkeys(cell.formula for cell in rest):
+            self.scope.prepare([formula], [{**given, **c.point} for c in rest if c.formula == formula])
         return [found.get(at) or self._compare(cell, given) for at, cell in enumerate(self.cells)]
 
     def _loose(self, each: _Compared, given: Point) -> tuple[str, ...]:
         if each.settled is None:
             return self.scope.loose([each.cell.formula], [{**given, **each.cell.point}])
-        return () if each.settled else tuple(name for name, _, _ in self.scope.solved(each.cell.formula))
+        return () if each.settled else self.scope.outcomes(each.cell.formula)
 
     def _compare(self, cell: Cell, given: Point) -> _Compared:
         point, printed = {**given, **cell.point}, cell.printed

@@ -21,7 +21,7 @@ from loopcheck.interface import HasOpenValues, HasSuppositions, Model
 from loopcheck.kinds import kind_of, load
 from loopcheck.ledger.ranges import Space, read_range
 from loopcheck.ledger.schema import Entry, ModelKeys, PaperKeys, read_claims
-from loopcheck.ledger.scope import Solver, Variant, is_number
+from loopcheck.ledger.scope import Solver, Variant, is_number, parameters_of
 from loopcheck.ledger.tables import read_table
 
 
@@ -161,8 +161,7 @@ class Paper:
             place = self.document.place("assumed", key)
             (name,) = (space := read_range(key, given, place)).names
             if not any(variant.takes(name) for variant in self.models.values()):
-                known = dict.fromkeys(n for each in self.models.values() for n in each.solver.parameters)
-                raise unknown_name("parameter", name, known, place)
+                raise unknown_name("parameter", name, parameters_of(self.models.values()), place)
             found[name] = space
         return found
 

@@ -6,22 +6,25 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
 
 import sympy
 
 from loopcheck.errors import SolveError
 from loopcheck.ledger.ranges import Point, point_text
 from loopcheck.ledger.regions import Region, Way
-from loopcheck.ledger.statements import Comparison, Joint, Statement, Trend
+from loopcheck.ledger.statements import Comparison, Statement, Trend, formulas_of
 from loopcheck.symbolic.algebra import ZERO, Ratio, UndecidedError, number, variable
 from loopcheck.symbolic.conditions import FALSE, NIL, TRUE, Atom, Condition, compare, every, some
 from loopcheck.symbolic.decisions import Budget, Decider, size_of
 from loopcheck.symbolic.optimum import projection
 from loopcheck.symbolic.printing import condition_text
 
+T = TypeVar("T")
 REPAIR_STEPS = 1_000_000  # for finding where a failed claim holds
 
 
@@ -69,18 +72,27 @@ def _met(comparisons: Iterable[Comparison], way: Way) -> Condition:
     return every(compare(way.values[each.left], each.sign, way.values[each.right]) for each in comparisons)
 
 
+def _possible(cases: Iterable[T], example: Callable[[T], object]) -> tuple[list[T], UndecidedError | None]:
+    """Return the cases that have an example, and why any other could not be decided."""
+    found, undecided = [], None
+    for each in cases:
+        try:
+            found += [each] if example(each) is not None else []
+        except UndecidedError as error:
+            undecided = error
+    return found, undecided
+
+
 @dataclass(frozen=True, eq=False)
 class Proof:
-    """A `statement` on a region, wherever the `provided` comparisons hold.
+    """A `statement` on a region.
 
     With `unless`, the claim is the converse: the statement is false wherever those do not all hold.
     """
 
     region: Region
     statement: Statement
-    provided: Sequence[Comparison] = ()
     unless: Sequence[Comparison] = ()
-    _ways: dict[Region, list[Way]] = field(default_factory=dict)
 
     @property
     def decider(self) -> Decider:
@@ -88,17 +100,15 @@ class Proof:
 
     def ways(self, region: Region | None = None) -> list[Way]:
         """Return the region's equilibria, with all that the claim names."""
-        if (region := region or self.region) not in self._ways:
-            self._ways[region] = region.ways(self._formulas)
-        return self._ways[region]
+        return (region or self.region).ways(self.formulas)
 
     def _counts(self, way: Way) -> Condition:
         outside = ~_met(self.unless, way) if self.unless else TRUE
-        return self.decider.reduced(way.where & _met(self.provided, way) & outside)
+        return self.decider.reduced(way.where & _met(self.region.of_outcomes, way) & outside)
 
     def _test(self, way: Way) -> _Test:
         assert not isinstance(self.statement, Trend)
-        parts = self.statement.parts if isinstance(self.statement, Joint) else [self.statement]
+        parts = self.statement.parts
         passes, sides = self.decider.reduced(_met(parts, way)), (way.values[f] for f in parts[0].formulas)
         return _Test(
             self._counts(way), ~passes if self.unless else passes, (next(sides), next(sides)), way.loose
@@ -124,12 +134,8 @@ class Proof:
 
     def _refuted(self, tests: Sequence[_Test], region: Region, more: Sequence[str] = ()) -> Decision | None:
         """Return a counterexample, at which every equilibrium fails if there is such a one; or None."""
-        decider, undecided, failing = region.decider, None, []
-        for test in tests:
-            try:
-                failing += [test] if decider.example(test.fails) is not None else []
-            except UndecidedError as error:
-                undecided = error
+        decider = region.decider
+        failing, undecided = _possible(tests, lambda test: decider.example(test.fails))
         for test in failing:
             if (found := region.counterexample(self._firmly(test, tests, decider), more)) is not None:
                 return _decision(region, test, *found, firm=True)
@@ -140,52 +146,31 @@ class Proof:
                 return _decision(region, test, *found, firm=False)
         return None
 
-    @property
-    def _formulas(self) -> list[sympy.Expr]:
-        return [
-            formula for each in (self.statement, *self.provided, *self.unless) for formula in each.formulas
-        ]
+    @cached_property
+    def formulas(self) -> list[sympy.Expr]:
+        return formulas_of([self.statement, *self.region.of_outcomes, *self.unless])
 
     def _gaps(self, region: Region) -> Iterator[str]:
         """Raise if a point has nothing to test. If a condition on an outcome leaves it out, only say so."""
-        solved = region.scope.solved(*self._formulas)
-        supposed = [sympy.Symbol(name) for name, _, _ in solved if name.partition(".")[0] in region.interior]
-        about = region.solved(supposed) if supposed else TRUE
-        if (
-            gap := region.decider.rounded(
-                about & ~region.solved(self._formulas), list(region.space.spans), {}
-            )
-        ) is None:
+
+        def gap_within(condition: Condition) -> dict[str, Ratio] | None:
+            missing = condition & ~region.solved(self.formulas)
+            return region.decider.rounded(missing, list(region.space.spans), {})
+
+        outcomes = [sympy.Symbol(name) for name in region.scope.outcomes(*self.formulas)]
+        supposed = [each for each in outcomes if each.name.partition(".")[0] in region.interior]
+        if (gap := gap_within(region.solved(supposed) if supposed else TRUE)) is None:
             return
         place = point_text(region.located(gap))
-        if conditions := [
-            f for each in self.provided if region.scope.solved(*each.formulas) for f in each.formulas
-        ]:
-            ways = region.ways(
-                [
-                    *conditions,
-                    *(sympy.Symbol(name) for name, _, _ in solved),
-                    *(f for e in self.provided for f in e.formulas),
-                ]
-            )
-            met = some(
-                projection(each.where & _met(self.provided, each), each.loose, region.decider)
-                for each in ways
-            )
-            if (
-                undefined := region.decider.rounded(
-                    met & ~region.solved(self._formulas), list(region.space.spans), {}
-                )
-            ) is not None:
-                raise SolveError(
-                    f"a formula of the claim is undefined at {point_text(region.located(undefined))}"
-                )
-            yield f"Points with no equilibrium, such as {place}, do not meet the conditions."
-            return
-        advice = " To leave such values out, suppose 'interior'." if region.space.limits else ""
-        raise SolveError(
-            f"no solution was found{' at ' if place else ''}{place}: {region.trouble(gap)}{advice}"
-        )
+        if not (conditions := region.of_outcomes):
+            advice = " To leave such values out, suppose 'interior'." if region.space.limits else ""
+            cause = f"no solution was found{' at ' if place else ''}{place}"
+            raise SolveError(f"{cause}: {region.trouble(gap)}{advice}")
+        ways = region.ways([*formulas_of(conditions), *outcomes])
+        met = some(projection(way.where & _met(conditions, way), way.loose, region.decider) for way in ways)
+        if (gap := gap_within(met)) is not None:
+            raise SolveError(f"a formula of the claim is undefined at {point_text(region.located(gap))}")
+        yield f"Points with no equilibrium, such as {place}, do not meet the conditions."
 
     def _upheld(self, regions: Sequence[Region]) -> Decision:
         notes = tuple(note for region in regions for note in self._gaps(region))
@@ -200,17 +185,13 @@ class Proof:
         """Decide a comparison, or a trend along a range."""
         if isinstance(self.statement, Trend):
             return self._trend(self.statement)
-        return self._refuted([self._test(each) for each in self.ways()], self.region) or self._upheld(
-            [self.region]
-        )
+        tests = [self._test(each) for each in self.ways()]
+        return self._refuted(tests, self.region) or self._upheld([self.region])
 
     def between(self, later: Region) -> Decision:
         """Decide a trend from this region to the same one with a higher value of its parameter."""
-        if (
-            found := self._refuted(
-                self._pairs(self.ways(), self.ways(later), later.decider.given), self.region
-            )
-        ) is None:
+        tests = self._pairs(self.ways(), self.ways(later), later.decider.given)
+        if (found := self._refuted(tests, self.region)) is None:
             return self._upheld([self.region, later])
         return replace(found, probe=(found.probe[0], {**found.probe[0], **later.case}))
 
@@ -253,12 +234,7 @@ class Proof:
     def _trend(self, trend: Trend) -> Decision:
         if any(way.values[trend.of].variables.intersection(way.loose) for way in self.ways()):
             return self._across(trend) or self._upheld([self.region])
-        undecided, slips = None, []
-        for slip in self._slips(trend):
-            try:
-                slips += [slip] if self.decider.example(slip) is not None else []
-            except UndecidedError as error:
-                undecided = error
+        slips, undecided = _possible(self._slips(trend), self.decider.example)
         loose = None
         for near in filter(None, map(self.region.counterexample, slips)):
             if (found := self._step_near(trend, *near)) and found.firm:
@@ -343,6 +319,27 @@ class Proof:
             else:
                 counts = some(projection(each.where, each.loose, self.decider) for each in tests)
                 yield counts, ~some(projection(each.fails, each.loose, self.decider) for each in tests)
+
+
+def gathered(decisions: Iterable[Callable[[], Decision]]) -> Decision:
+    """Make the decision on several cases. One firm counterexample settles it, whatever the others are."""
+    found: list[Decision] = []
+    undecided = None
+    for decide in decisions:
+        try:
+            found.append(last := decide())
+        except UndecidedError as error:
+            if not found:  # the other cases are as far out of reach
+                raise
+            undecided = undecided or error
+            continue
+        if not last.holds and last.firm:
+            return last
+    if undecided:
+        raise undecided
+    counted, notes = sum(not each.empty for each in found), [note for each in found for note in each.notes]
+    upheld = Decision(True, empty=not counted, notes=tuple(notes[:1]), counted=counted)
+    return next((each for each in found if not each.holds), upheld)
 
 
 def _equations(condition: Condition) -> int:

@@ -23,8 +23,8 @@ from loopcheck.ledger.paper import Paper, placed, spelt
 from loopcheck.ledger.printed import read_printed
 from loopcheck.ledger.propositions import Proposition
 from loopcheck.ledger.ranges import Space
-from loopcheck.ledger.scope import Scope, Variant, bind, is_number, names_in, stem_of
-from loopcheck.ledger.statements import DIRECTIONS, Comparison, Joint, Statement, Trend
+from loopcheck.ledger.scope import Scope, Variant, bind, is_number, names_in, parameters_of, stem_of
+from loopcheck.ledger.statements import DIRECTIONS, Comparison, Joint, Statement, Trend, formulas_of
 from loopcheck.ledger.tables import read_table
 from loopcheck.ledger.verdicts import Check
 from loopcheck.symbolic.algebra import UndecidedError
@@ -69,10 +69,8 @@ def _formula(context: Context, keys: schema.FormulaKeys, model: str | None) -> I
     for name, typed in _pairs(context, keys):
         text = untitled(typed)
         formulas = [context.parse(name, "of"), context.parse(text, "printed")]
-        scope, (of, printed), space, provided, interior = context.stated(
-            formulas, model, keys.provided, Space(), shares=False
-        )
-        yield Formula(scope, context.label(name, model), text, of, printed, by, at, space, provided, interior)
+        region, (of, printed) = context.stated(formulas, model, keys.provided, Space(), shares=False)
+        yield Formula(region, context.label(name, model), text, of, printed, by, at)
 
 
 def _parameters(context: Context, owners: Iterable[Variant]) -> dict[str, Any]:
@@ -85,12 +83,10 @@ def _parameters(context: Context, owners: Iterable[Variant]) -> dict[str, Any]:
 
 
 def _table(context: Context, keys: schema.TableKeys, model: str | None) -> Iterator[Check]:
-    context.files.append(file := context.paper.file(keys.file, context.place("file")))
-    if model and model not in context.models:
-        raise unknown_name("model", model, context.models, context.place("model"))
+    file = context.file(keys.file, "file")
     mapped = names_in(*(context.parse(text, "columns") for text in keys.columns.values() if text))
-    alone = keys.columns and not model and not any("." in name for name in mapped)
-    owners = [] if alone else [each for name, each in context.models.items() if model in (None, name)]
+    alone = keys.columns and not any("." in name for name in mapped)
+    owners = [context.model(model, "model")] if model else [] if alone else list(context.models.values())
     names = {
         *mapped,
         *map(str, context.paper.notation),
@@ -118,7 +114,7 @@ def _table(context: Context, keys: schema.TableKeys, model: str | None) -> Itera
         rounded = {name: cell.rounding for name, cell in given.items()}
         with placed(row.place):
             for variant in scope.variants.values():
-                variant.solver.parameters_at({n: v for n, v in point.items() if variant.solver.takes(n)})
+                variant.solver.parameters_at(point)
         cells += [
             Cell(header, formula, row.cells[header], row.number, point, rounded, row.label)
             for header, formula in zip(printed, bound, strict=True)
@@ -134,7 +130,7 @@ def _table(context: Context, keys: schema.TableKeys, model: str | None) -> Itera
 def _audit(context: Context, keys: schema.AuditKeys, model: str | None) -> Iterator[Check]:
     if model is None and len(context.models) != 1:
         raise InputError("'model' is missing", "Name the model that this is an answer to", context.place())
-    context.files.append(file := context.paper.file(keys.file, context.place("file")))
+    file = context.file(keys.file, "file")
     yield Audited(context.scope([], model or next(iter(context.models)))[0], file)
 
 
@@ -144,20 +140,11 @@ def _rows(
     """Return the points that a table lists."""
     if not keys.rows:
         return Space()
-    context.files.append(file := context.paper.file(keys.rows, context.place("rows")))
+    file = context.file(keys.rows, "rows")
     parameters = _parameters(context, (v for n, v in context.models.items() if model in (None, n)))
-    given = (
-        link
-        for each in keys.provided
-        if re.search("[<>=≤≥≠$]", each)
-        for link in context.compare(each, context.place("if"))
-    )
-    table = read_table(
-        file,
-        context.paper.encoding,
-        parameters,
-        names_in(*formulas, *(f for each in given for f in each.formulas)),
-    )
+    compared = (each for each in keys.provided if re.search("[<>=≤≥≠$]", each))
+    given = (link for each in compared for link in context.compare(each, context.place("if")))
+    table = read_table(file, context.paper.encoding, parameters, names_in(*formulas, *formulas_of(given)))
     cells = ({table.columns[head]: cell.value for head, cell in row.cells.items()} for row in table.rows)
     return Space({}, [spelt({**row.values, **more}) for row, more in zip(table.rows, cells, strict=True)])
 
@@ -166,8 +153,7 @@ def _along(context: Context, trend: Trend, scope: Scope, space: Space) -> Space:
     """Return a trend's space, which must give its parameter several values."""
     by, place = trend.by, context.place(trend.direction)
     if not (scope.takes(by) or scope.has_share(by) or by in names_in(trend.of)):
-        known = dict.fromkeys(name for each in scope.variants.values() for name in each.solver.parameters)
-        raise unknown_name("parameter", by, known, place)
+        raise scope.unknown(by, place)
     if by not in space.names and (by not in context.paper.assumed or by in scope.fixed):
         raise InputError(f"{by} has no range", f"Add over: {{{by}: {{from: 1, to: 2}}}}", place)
     space = space if by in space.names else space * context.paper.assumed[by]
@@ -182,31 +168,27 @@ def _propositions(
 ) -> Iterator[Check]:
     """Yield a statement on its set; and with `iff`, that it is false on the rest."""
     exactly = [link for each in keys.iff for link in context.compare(each, context.place("iff"))]
-    formulas = [formula for each in (statement, *exactly) for formula in each.formulas]
+    formulas = formulas_of([statement, *exactly])
     if (
         isinstance(statement, Trend)
         and context.everything
         and statement.by not in {*context.ranges, *context.fixed}
     ):
         context = replace(context, freed=statement.by)
-    scope, bound, space, provided, interior = context.stated(
-        formulas, model, keys.provided, _rows(context, keys, model, formulas)
-    )
+    region, bound = context.stated(formulas, model, keys.provided, _rows(context, keys, model, formulas))
     sides = iter(bound)
     statement, exactly = statement.rebound(sides), [each.rebound(sides) for each in exactly]
     if isinstance(statement, Trend):
-        space = _along(context, statement, scope, space)
+        region = replace(region, space=_along(context, statement, region.scope, region.space))
 
     def stated(word: str, conditions: Sequence[str]) -> str:
         said = f"{text}, {word} {' and '.join(conditions)}" if conditions else text
-        return context.label(scope.words(said), model)
+        return context.label(region.scope.words(said), model)
 
-    first = stated("if", [*keys.provided, *keys.iff])
-    yield Proposition(
-        scope, first, statement, space, [*provided, *exactly], (), interior, bool(keys.provided or keys.iff)
-    )
+    conditions, narrowed = [*keys.provided, *keys.iff], replace(region, provided=[*region.provided, *exactly])
+    yield Proposition(narrowed, stated("if", conditions), statement, conditional=bool(conditions))
     if exactly:
-        yield Proposition(scope, stated("only if", keys.iff), statement, space, provided, exactly, interior)
+        yield Proposition(region, stated("only if", keys.iff), statement, unless=exactly)
 
 
 def _stability(context: Context, link: Comparison, model: str | None) -> Comparison:
@@ -215,10 +197,8 @@ def _stability(context: Context, link: Comparison, model: str | None) -> Compari
     if not (corner and link.right.is_Symbol and link.sign in ("=", "!=")):
         return link
     owner = corner[1] or model or next(iter(context.models))
-    if owner not in context.models:
-        raise unknown_name("model", owner, context.models, context.place("that"))
     try:
-        known = context.models[owner].solver.algebra({}).outcomes
+        known = context.model(owner, "that").solver.algebra({}).outcomes
     except UndecidedError:
         known = ()
     prefix = f"{corner[1]}." if corner[1] else ""
@@ -235,18 +215,12 @@ def _stability(context: Context, link: Comparison, model: str | None) -> Compari
     }
     if word not in kinds:
         raise unknown_name("kind", word, kinds, context.place("that"))
+    kind = "a saddle" if word == "saddle" else word
     if link.sign == "=":
-        return replace(
-            kinds[word], text=link.text, denial=f"the corner is not {'a ' if word == 'saddle' else ''}{word}"
-        )
+        return replace(kinds[word], text=link.text, denial=f"the corner is not {kind}")
     if word == "unstable":
         raise InputError("'!= unstable' cannot be checked", "Say which kind it is", context.place("that"))
-    return replace(
-        kinds[word],
-        sign=">=",
-        text=link.text,
-        denial=f"the corner is {'a ' if word == 'saddle' else ''}{word}",
-    )
+    return replace(kinds[word], sign=">=", text=link.text, denial=f"the corner is {kind}")
 
 
 def _of_each(context: Context, link: Comparison, of: str) -> Comparison:
@@ -364,8 +338,8 @@ def _refuse_idle(context: Context, checks: Sequence[Check], *, repaired: bool) -
             raise InputError(
                 f"'{key}' has no effect on {name} here", "Remove it, or state this with 'holds'", place
             )
-        known = (n for scope in scopes for each in scope.variants.values() for n in each.solver.parameters)
-        raise unknown_name("parameter", name, dict.fromkeys(known), place)
+        known = parameters_of(each for scope in scopes for each in scope.variants.values())
+        raise unknown_name("parameter", name, known, place)
 
 
 def state(paper: Paper, entry: schema.Entry, *, repaired: bool = False) -> tuple[list[Check], list[Path]]:
@@ -379,14 +353,8 @@ def state(paper: Paper, entry: schema.Entry, *, repaired: bool = False) -> tuple
     mended = None
     if repaired and (repair := entry.repair):
         models, place = dict(paper.models), context.place("repair")
-        if not (
-            repair.kinds
-            or repair.models
-            or repair.model
-            or repair.values
-            or repair.over
-            or repair.printed is not None
-        ):
+        changes = (repair.kinds, repair.models, repair.model, repair.values, repair.over)
+        if not any(changes) and repair.printed is None:
             raise InputError("the repair changes nothing", "Add 'printed', 'with' or 'models'", place)
         for name, other in repair.models.items():
             if name not in models:

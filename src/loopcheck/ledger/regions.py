@@ -70,9 +70,14 @@ def exactly(value: Any) -> Ratio:
     return number(value if isinstance(value, int) else float(value))
 
 
+def guide_at(point: Point) -> Guide:
+    """Return what decides a condition, which need not be algebraic, at a point of exact or plain numbers."""
+    return Guide({name: (v if isinstance(v, Ratio) else exactly(v)).ball() for name, v in point.items()})
+
+
 @dataclass(frozen=True, eq=False)
 class Region:
-    """The points of `space`, which has one case, that meet the `given` comparisons of parameters.
+    """The points of `space`, at which the `provided` comparisons hold. Algebra takes one case at a time.
 
     Attributes
     ----------
@@ -86,12 +91,17 @@ class Region:
 
     scope: Scope
     space: Space
-    given: Sequence[Comparison] = ()
+    provided: Sequence[Comparison] = ()
     interior: frozenset[str] = frozenset()
     whole: Region | None = None
     pins: Mapping[str, Ratio] = field(default_factory=dict)
     globally: bool = False
-    _ways: dict[tuple[sympy.Expr, ...], list[Way] | UndecidedError] = field(default_factory=dict)
+    _ways: dict[tuple[sympy.Expr, ...], list[Way] | UndecidedError] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def of_outcomes(self) -> list[Comparison]:
+        """The comparisons that turn on the equilibrium. The `decider` holds the others."""
+        return [each for each in self.provided if self.scope.solved(*each.formulas)]
 
     @property
     def case(self) -> Point:
@@ -124,17 +134,11 @@ class Region:
         if many and all(is_number(v) for each in varied.values() for v in each):
             spans = {name: (min(each), max(each)) for name, each in varied.items()}
             same = {name: value for name, value in cases[0].items() if name not in spans}
-            whole = Region(
-                self.scope,
-                replace(self.space, spans={**self.space.spans, **spans}, cases=[same]),
-                (),
-                self.interior,
-                globally=self.globally,
-            )
+            wider = replace(self.space, spans={**self.space.spans, **spans}, cases=[same])
+            whole = replace(self, space=wider, provided=(), whole=None, pins={})
         for case in cases:
             pins = {name: exactly(case[name]) for name in varied} if whole else {}
-            space = replace(self.space, cases=[case])
-            yield Region(self.scope, space, self.given, self.interior, whole, pins, self.globally)
+            yield replace(self, space=replace(self.space, cases=[case]), whole=whole, pins=pins)
 
     def pinned(self, point: Mapping[str, Ratio]) -> Region:
         """Return one of its points as a region."""
@@ -148,7 +152,7 @@ class Region:
         if len(self.space.cases) > 1:
             return next(each for each in self._cases if each.case.items() <= point.items()).at(point)
         pins = {name: exactly(point[name]) for name in self.space.spans}
-        return Region(self.scope, Space({}, [point]), self.given, self.interior, self, pins, self.globally)
+        return Region(self.scope, Space({}, [point]), self.provided, self.interior, self, pins, self.globally)
 
     def numbers(self, formulas: Sequence[sympy.Expr]) -> list[float]:
         """Return the values of some formulas in one equilibrium, of a region that is one point."""
@@ -157,10 +161,6 @@ class Region:
                 point = dict.fromkeys(way.loose, ZERO) | point
                 return [float(way.values[each].put(point)) for each in formulas]
         raise UndecidedError("there is no equilibrium")
-
-    def meets(self, condition: Condition, point: Mapping[str, Ratio]) -> bool:
-        """Say whether a condition, which need not be algebraic, holds at a point."""
-        return Guide({name: each.ball() for name, each in point.items()}).possible(condition)
 
     def is_symbol(self, name: str, model: str | None = None) -> bool:
         """Say whether a model has a formula, or a variable, of this name without being solved."""
@@ -266,9 +266,9 @@ class Region:
 
     @cached_property
     def decider(self) -> Decider:
-        """The decider of the ranges and the given comparisons."""
+        """The decider of the ranges and the comparisons of parameters."""
         found, meaning = self.box, partial(self._parameter, oracle=self.box)
-        for each in self.given:
+        for each in (each for each in self.provided if each not in self.of_outcomes):
             ways = combinations((cases_of(side, meaning, self.box) for side in each.formulas), self.box)
             found = found.within(
                 some(where & compare(left, each.sign, right) for where, (left, right) in ways)
@@ -284,7 +284,7 @@ class Region:
     def branches(self, model: str, names: Sequence[str]) -> Sequence[Branch]:
         """Return a model's equilibria."""
         if model in self.interior:
-            guide = Guide({name: exactly(self.point_of(model)[name]).ball() for name in self.space.spans})
+            guide = guide_at({name: self.point_of(model)[name] for name in self.space.spans})
             own = self.algebra(model).regime(names, self.values(model), guide)
             local = TRUE if own.partial else guide.strict(own.where)
             if not (own.partial or self.globally):
@@ -361,7 +361,7 @@ class Region:
             return found is not None
         samples = ({n: number(v) for n, v in each.items()} for each in self.decider.samples)
         start = {name: exactly(self.point[name]) for name in self.space.spans}
-        meeting = itertools.islice((each for each in samples if self.meets(condition, each)), 4)
+        meeting = itertools.islice((each for each in samples if guide_at(each).possible(condition)), 4)
         if any(map(self.confirmed, itertools.chain(meeting, [start | found]))):
             return True
         if self.space.spans:
@@ -372,7 +372,7 @@ class Region:
         """Say why a point has nothing to test."""
         for variant in self.scope.variants.values():
             try:
-                variant.solver.result(variant.changes({**self.scope.fixed, **self.located(point)}))
+                variant.solver.result(self.scope.changes(variant, self.located(point)))
             except LoopcheckError as error:
                 return str(error).split(": ", 1)[-1] if isinstance(error, SolveError) else str(error)
         return "a formula of the claim is undefined there."
@@ -384,7 +384,7 @@ class Region:
         for model, variant in self.scope.variants.items():
             with suppress(LoopcheckError, UndecidedError):
                 outcomes = self.algebra(model).meaningful
-                own = variant.solver.result(variant.changes({**self.scope.fixed, **self.case})).outcomes
+                own = variant.solver.result(self.scope.changes(variant, self.case)).outcomes
                 for name in (name for name in outcomes if own.get(name, 0) > 0):  # type: ignore[operator]
                     branches = self.branches(model, [name])
                     if all(not each.loose and algebraic(each.values[name]) for each in branches):
@@ -429,10 +429,7 @@ class Region:
 
     def confirmed(self, point: Mapping[str, Ratio]) -> bool:
         """Say whether each supposed regime is the equilibrium at a point, and not only a local peak."""
-        place, guide = (
-            {**self.scope.fixed, **self.located(point)},
-            Guide({n: v.ball() for n, v in point.items()}),
-        )
+        place, guide = {**self.scope.fixed, **self.located(point)}, guide_at(point)
         for model in sorted(self.interior) if not self.globally else ():
             names = [sympy.Symbol(f"{model}.{name}") for name in self.algebra(model).meaningful]
             for name in (each for each in names if self.scope.solved(each)):
@@ -452,18 +449,14 @@ class Region:
 
     def hypothesis(self, formulas: Sequence[sympy.Expr]) -> tuple[str, ...]:
         """Say what `interior` comes to."""
-        where = (
-            some(each.where for each in self.ways(formulas)) if self.interior and self.space.spans else TRUE
-        )
-        with suppress(UndecidedError):
-            where = (
-                Decider(self.decider.given, Budget(300_000)).simplified(where)
-                if size_of(where) < 100
-                else where
-            )
-        if where == TRUE:
+        if not (self.interior and self.space.spans):
             return ()
-        said = condition_text(where, self.negative) if size_of(where) < 100 else ""
+        where = TRUE
+        with suppress(UndecidedError):
+            where = some(each.where for each in self.ways(formulas))
+            if size_of(where) < 100:
+                where = Decider(self.decider.given, Budget(300_000)).simplified(where)
+        said = condition_text(where, self.negative) if where != TRUE and size_of(where) < 100 else ""
         return (f"Here 'interior' needs {said}.",) if 0 < len(said) <= 300 else ()
 
     def test(self) -> None:

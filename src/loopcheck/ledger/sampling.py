@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 
+from loopcheck.errors import SolveError
 from loopcheck.ledger.ranges import Point, Space
+from loopcheck.ledger.regions import Region
 from loopcheck.ledger.scope import Scope
-from loopcheck.ledger.statements import Comparison, Joint, Probe, Statement
+from loopcheck.ledger.statements import Comparison, Probe, Statement
+from loopcheck.symbolic.algebra import UndecidedError
+from loopcheck.symbolic.decisions import Guide
 
 SAMPLES, FEW, TRIES = 64, 8, 30
 
@@ -27,21 +30,24 @@ class Sampled:
 class Sampler:
     """A statement at single points. With `unless`, it must be false wherever those do not all hold."""
 
-    scope: Scope
+    region: Region
     statement: Statement
-    space: Space
-    provided: Sequence[Comparison] = ()
     unless: Sequence[Comparison] = ()
+    _sides: dict[tuple[str, int], int] = field(default_factory=dict)
+
+    @property
+    def scope(self) -> Scope:
+        return self.region.scope
+
+    @property
+    def space(self) -> Space:
+        return self.region.space
 
     def side(self, probe: Probe, statement: Statement | None = None) -> int:
         """Return 1 if a statement holds with room to spare, -1 if it fails so, and 0 within our error."""
         if (key := (repr(probe), id(statement := statement or self.statement))) not in self._sides:
             self._sides[key] = self._side(probe, statement)
         return self._sides[key]
-
-    @cached_property
-    def _sides(self) -> dict[tuple[str, int], int]:
-        return {}
 
     def _side(self, probe: Probe, statement: Statement) -> int:
         gap = statement.gap(*statement.sides(self.scope, probe))
@@ -51,9 +57,7 @@ class Sampler:
         return 0
 
     def _true(self, probe: Probe, statement: Statement) -> bool:
-        if isinstance(statement, Joint):
-            return all(self._true(probe, each) for each in statement.parts)
-        return self.side(probe, statement) >= statement.strict
+        return all(self.side(probe, each) >= each.strict for each in statement.parts)
 
     def passes(self, probe: Probe) -> bool:
         return self._true(probe, self.statement) != bool(self.unless)
@@ -62,16 +66,23 @@ class Sampler:
         """Say whether the claim is about all of these points."""
         return all(
             self.space.holds(point)
-            and all(self._true((point,), each) for each in self.provided)
+            and all(self._true((point,), each) for each in self.region.provided)
             and not (self.unless and all(self._true((point,), each) for each in self.unless))
             for point in probe
-        )
+        ) and all(map(self._in_regime, probe if self.region.interior else ()))
+
+    def _in_regime(self, point: Point) -> bool:
+        """Say whether each model that is supposed `interior` is in the regime of its own values."""
+        try:
+            there = self.region.at(point)
+            return any(Guide({}).possible(way.where) for way in there.ways([])) and there.confirmed({})
+        except UndecidedError as error:
+            raise SolveError(f"the regime that 'interior' means could not be derived: {error}") from None
 
     def margin(self, probe: Probe) -> float:
         """Return how far it is from failing, as a share of the values compared."""
         statement = self.statement
-        parts = statement.parts if isinstance(statement, Joint) else [statement]
-        least = min(each.gap(*each.sides(self.scope, probe)) for each in parts)
+        least = min(each.gap(*each.sides(self.scope, probe)) for each in statement.parts)
         return (-least if self.unless else least) / (sum(map(abs, statement.sides(self.scope, probe))) or 1)
 
     def probes(self, count: int) -> list[Probe]:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import sympy
@@ -32,6 +32,7 @@ from loopcheck.symbolic.algebra import UndecidedError
 from loopcheck.symbolic.compiling import compiled
 from loopcheck.symbolic.models import Algebra, HasAlgebra, Identities
 
+T = TypeVar("T")
 ROUGH = 1e-3  # a share of a value that is far more than any solver's error
 UNSTATED = 1e-8  # the error, as a share of the value, of a method that does not estimate its own
 MAX_ASKED = 17  # sampled points at which uniqueness is asked
@@ -64,6 +65,18 @@ def _key(changes: Point) -> tuple[Any, ...]:
     return tuple(sorted((name, float(v) if is_number(v) else repr(v)) for name, v in changes.items()))
 
 
+def _algebra(model: Model) -> Algebra | None:
+    if isinstance(model, HasAlgebra):
+        return model.algebra()
+    if isinstance(model, HasClosedForm) and (found := model.closed_form()) and found.valid_if == ():
+        used = names_in(*found.formulas.values())
+        own = {
+            name: float(each) for name, each in model.parameters.items() if name in used and is_number(each)
+        }
+        return Identities(found.formulas, own)
+    return None
+
+
 @dataclass(frozen=True, eq=False)
 class Solver:
     """One model, and what it has given under each set of changes. A failure is kept too."""
@@ -75,18 +88,19 @@ class Solver:
     def parameters(self) -> Mapping[str, Any]:
         return self.model.parameters
 
-    @cached_property
-    def _names(self) -> frozenset[str]:
-        return frozenset(self.parameters)
-
     def takes(self, name: str) -> bool:
         """Say whether `name` is a parameter, or a member of one."""
-        return name in self._names or name.partition("[")[0] in self._names
+        return name in self.parameters or stem_of(name) in self.parameters
 
-    def parameters_at(self, changes: Point) -> Mapping[str, Any]:
-        if (key := ("parameters", _key(changes))) not in self._kept:
-            self._kept[key] = self.model.with_parameters(changes).parameters
+    def _once(self, what: str, point: Point, make: Callable[[Model], T]) -> T:
+        """Return what is made of the model with the values of a point that it takes."""
+        changes = {name: value for name, value in point.items() if self.takes(name)}
+        if (key := (what, _key(changes))) not in self._kept:
+            self._kept[key] = make(self.model.with_parameters(changes))
         return self._kept[key]
+
+    def parameters_at(self, point: Point) -> Mapping[str, Any]:
+        return self._once("parameters", point, lambda model: model.parameters)
 
     def _recall(self, what: str, changes: Point) -> Any:
         found = self._kept.get((what, _key(changes)))
@@ -116,14 +130,15 @@ class Solver:
 
     def unsolved(self, points: Iterable[Point]) -> list[Point]:
         """Return the points that are new. One that is known to fail raises, before any time is spent."""
-        return [each for each in points if self._recall("outcomes", each) is None]
+        kept = ("outcomes", "result")
+        return [each for each in points if all(self._recall(what, each) is None for what in kept)]
 
     def prepare(self, points: Iterable[Point], *, sampled: bool = False) -> None:
         """Solve these points together, where that saves work, up to the first that fails.
 
         It saves none if each point will be asked whether its answer is unique, as all but `sampled` ones are.
         """
-        new = {_key(each): each for each in self.unsolved(points) if ("result", _key(each)) not in self._kept}
+        new = {_key(each): each for each in self.unsolved(points)}
         if not (new and isinstance(self.model, SolvesMany)):
             return
         if not sampled and ("asks", None) not in self._kept:
@@ -165,20 +180,11 @@ class Solver:
         apart = abs(self.value(name, changes) - own) if is_number(own) else 0.0
         return result.error(name) + (apart if apart <= ROUGH * size else 0.0)
 
-    def algebra(self, changes: Point) -> Algebra:
+    def algebra(self, point: Point) -> Algebra:
         """Return the model in exact terms, or raise `UndecidedError`."""
-        if (key := ("algebra", _key(changes))) not in self._kept:
-            model = self.model.with_parameters(changes)
-            if isinstance(model, HasAlgebra):
-                self._kept[key] = model.algebra()
-            elif isinstance(model, HasClosedForm) and (found := model.closed_form()) and found.valid_if == ():
-                plain = (name for name, each in model.parameters.items() if is_number(each))
-                used = names_in(*found.formulas.values())
-                own = {name: float(model.parameters[name]) for name in plain if name in used}
-                self._kept[key] = Identities(found.formulas, own)
-            else:
-                raise UndecidedError("its model is solved by numbers alone")
-        return self._kept[key]
+        if (found := self._once("algebra", point, _algebra)) is None:
+            raise UndecidedError("its model is solved by numbers alone")
+        return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -226,8 +232,7 @@ class Variant:
     def derived(self, point: Point) -> list[str]:
         """List the parameters that are formulas of others."""
         with suppress(UndecidedError, LoopcheckError):
-            algebra = self.solver.algebra({n: v for n, v in point.items() if self.solver.takes(n)})
-            return [name for name in algebra.outcomes if self.solver.takes(name)]
+            return [name for name in self.solver.algebra(point).outcomes if self.solver.takes(name)]
         return []
 
     def keeps(self, name: str) -> bool:
@@ -246,6 +251,10 @@ class Variant:
             value = evaluate(formula, known.get)
             own[name] = int(value) if value.is_integer() else value
         return own
+
+
+def parameters_of(variants: Iterable[Variant]) -> list[str]:
+    return list(dict.fromkeys(name for each in variants for name in each.solver.parameters))
 
 
 _NAME = re.compile(r"(?:([^\W\d]\w*)\.)?([^\W\d]\w*(?:\[[^\]]*\])?)")
@@ -284,6 +293,14 @@ class Scope:
 
     def takes(self, name: str) -> bool:
         return any(each.takes(name) for each in self.variants.values())
+
+    def unknown(self, name: str, place: Place) -> InputError:
+        """Return the error for a name that is no parameter of its models."""
+        return unknown_name("parameter", name, parameters_of(self.variants.values()), place)
+
+    def changes(self, variant: Variant, point: Point) -> Point:
+        """Return what a point, with the fixed values, changes in one of its models."""
+        return variant.changes({**self.fixed, **point})
 
     def has_share(self, name: str) -> bool:
         return not self.takes(name) and any(name in each.symbols for each in self.variants.values())
@@ -336,9 +353,7 @@ class Scope:
     def commands(self, point: Point) -> tuple[str, ...]:
         """Return, for each model, the whole command that solves it at a point."""
         return tuple(
-            command_line(
-                [*each.command, *option_words({**each.given, **each.changes({**self.fixed, **point})})]
-            )
+            command_line([*each.command, *option_words({**each.given, **self.changes(each, point)})])
             for each in self.variants.values()
             if each.command
         )
@@ -361,15 +376,17 @@ class Scope:
             self._known[key] = [each for each in found if not each[1].solver.takes(each[2])]
         return self._known[key]
 
+    def outcomes(self, *formulas: sympy.Basic) -> tuple[str, ...]:
+        """List just the names that only solving gives."""
+        return tuple(name for name, _, _ in self.solved(*formulas))
+
     def error(self, formula: sympy.Expr, point: Point, *, rough: bool = False) -> float:
         """Return how far a formula's value may be off: by its outcomes' errors, and by rounding."""
         values = {name: float(self.lookup(name, point)) for name in names_in(formula)}
         errors = {name: 4 * math.ulp(value) for name, value in values.items()}
         for name, variant, own in self.solved(formula):
             if (key := (name, repr(point), rough)) not in self._known:
-                self._known[key] = variant.solver.error(
-                    own, variant.changes({**self.fixed, **point}), rough=rough
-                )
+                self._known[key] = variant.solver.error(own, self.changes(variant, point), rough=rough)
             errors[name] += self._known[key]
         if formula.is_Symbol:
             return errors[formula.name]
@@ -384,9 +401,7 @@ class Scope:
     ) -> None:
         """Solve at once what these formulas need at these points."""
         variants = dict.fromkeys(variant for _, variant, _ in self.solved(*formulas))
-        work = [
-            (each.solver, [each.changes({**self.fixed, **point}) for point in points]) for each in variants
-        ]
+        work = [(each.solver, [self.changes(each, point) for point in points]) for each in variants]
         for solver, changes in [(solver, solver.unsolved(changes)) for solver, changes in work]:
             solver.prepare(changes, sampled=sampled)
 
@@ -435,9 +450,7 @@ class Scope:
     def _agreed(self, name: str, variants: Sequence[Variant], point: Point) -> Any:
         """Return the value of a name, which must be the same in all these models."""
         try:
-            first, *others = (
-                each.solver.value(name, each.changes({**self.fixed, **point})) for each in variants
-            )
+            first, *others = (each.solver.value(name, self.changes(each, point)) for each in variants)
         except InputError as error:
             raise InputError(error.cause, error.remedy, self.place) from None
         if not all(np.array_equal(first, other) for other in others):
@@ -459,15 +472,10 @@ class Scope:
 
     def verify(self, formulas: Sequence[sympy.Expr], point: Point) -> None:
         """Raise for a name that has no number. Only a model that cannot list its outcomes is solved."""
-        listed = {
-            name for name in names_in(*formulas) if any(name in e.symbols for e in self.variants.values())
-        }
+        listed = {name for each in self.variants.values() for name in each.symbols}
         for name, variant, own in self.solved(*formulas):
             with suppress(UndecidedError, InputError):
-                if own in (
-                    *variant.solver.algebra(variant.changes({**self.fixed, **point})).outcomes,
-                    *variant.symbols,
-                ):
+                if own in (*variant.solver.algebra(self.changes(variant, point)).outcomes, *variant.symbols):
                     listed.add(name)
         for name in (name for name in names_in(*formulas) if name not in listed):
             self.number(sympy.Symbol(name), point)
@@ -492,7 +500,7 @@ class Scope:
 
         def varies(variant: Variant, name: str) -> bool:
             for point in points:
-                result = variant.solver.result(variant.changes({**self.fixed, **point}))
+                result = variant.solver.result(self.changes(variant, point))
                 if not isinstance(result, KnowsUniqueness):
                     return False
                 if name in result.not_unique:
@@ -522,7 +530,7 @@ def bind(
     variants = {name: models[name] for name in used}
     outcomes = [name for name in bare if not any(each.solver.takes(name) for each in variants.values())]
     if outcomes and not default:
-        known = [*variables, *(name for each in variants.values() for name in each.solver.parameters)]
+        known = [*variables, *parameters_of(variants.values())]
         error = unknown_name("parameter", outcomes[0], dict.fromkeys(known))
         example = (
             f". An outcome needs its model, as in {next(iter(variants or models))}.{outcomes[0]}"

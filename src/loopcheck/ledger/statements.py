@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 
 import sympy
 
-from loopcheck.ledger.ranges import Point, Space
+from loopcheck.ledger.ranges import Point, Space, point_text
 from loopcheck.ledger.scope import Scope
+from loopcheck.symbolic.printing import text
 
 Probe = tuple[Point, ...]  # the points that one test compares
 DIRECTIONS = {
@@ -30,9 +31,7 @@ class Comparison:
     right: sympy.Expr
     text: str = field(default="", compare=False)
     _: KW_ONLY
-    denial: str = field(
-        default="", compare=False
-    )  # what to say if it fails, where its sides would mean nothing
+    denial: str = field(default="", compare=False)  # what to say of a failure, if its sides mean nothing
     quiet: bool = field(default=False, compare=False)  # whether a word such as `positive` stands for it
 
     @property
@@ -40,8 +39,17 @@ class Comparison:
         return [self.left, self.right]
 
     @property
+    def parts(self) -> Sequence[Comparison]:
+        return (self,)
+
+    @property
     def strict(self) -> bool:
         return self.sign in ("<", ">", "!=")
+
+    @property
+    def has_direction(self) -> bool:
+        """Whether it has an `opposite` and a `weak` form that a reader would know."""
+        return not self.denial and self.sign not in ("=", "!=")
 
     def rebound(self, formulas: Iterator[sympy.Expr]) -> Comparison:
         """Return it with the next of these formulas in place of its own."""
@@ -74,27 +82,46 @@ class Comparison:
     def probe_at(self, space: Space, point: Point) -> Probe:
         return (point,)
 
+    def shown(self, scope: Scope, probe: Probe, sides: Sequence[str], *, holds: bool) -> str:
+        """Say what is compared at a probe."""
+        (point,), (left, right) = probe, sides
+        listed = [str(each) for each in self.formulas if str(each) in point]
+        if self.denial:
+            said = "it holds" if holds else self.denial
+        elif self.right.is_number or self.left.is_number:
+            formula, value = (self.left, left) if self.right.is_number else (self.right, right)
+            said = f"{scope.words(text(formula)) if formula.is_Symbol else 'it'} is {value}"
+        elif len(listed) == 2:
+            said = f"{scope.words(listed[0])} is {left} and {scope.words(listed[1])} is {right}"
+            point = {name: value for name, value in point.items() if name not in listed}
+        else:
+            said = f"the left side is {left} and the right {right}"
+        return f"{said} at {point_text(point, scope.names)}" if point else said
+
 
 @dataclass(frozen=True)
 class Joint(Comparison):
     """Several comparisons at once. The first stands for them where one is shown."""
 
-    parts: tuple[Comparison, ...] = ()
+    joined: tuple[Comparison, ...] = ()
 
     @classmethod
     def of(cls, parts: Sequence[Comparison]) -> Joint:
-        flat = [one for each in parts for one in (each.parts if isinstance(each, Joint) else [each])]
+        flat = tuple(one for each in parts for one in each.parts)
         text = " and ".join(each.text for each in parts)
-        return cls(flat[0].left, flat[0].sign, flat[0].right, text, tuple(flat))
+        return cls(flat[0].left, flat[0].sign, flat[0].right, text, flat, denial="they do not all hold")
 
     def rebound(self, formulas: Iterator[sympy.Expr]) -> Joint:
-        return replace(
-            Joint.of([each.rebound(formulas) for each in self.parts]), text=self.text, denial=self.denial
-        )
+        rebound = Joint.of([each.rebound(formulas) for each in self.parts])
+        return replace(rebound, text=self.text, denial=self.denial)
+
+    @property
+    def parts(self) -> Sequence[Comparison]:
+        return self.joined
 
     @property
     def formulas(self) -> list[sympy.Expr]:
-        return [formula for each in self.parts for formula in each.formulas]
+        return formulas_of(self.parts)
 
 
 @dataclass(frozen=True)
@@ -104,10 +131,15 @@ class Trend:
     of: sympy.Expr
     direction: str
     by: str
+    has_direction = True
 
     @property
     def formulas(self) -> list[sympy.Expr]:
         return [self.of]
+
+    @property
+    def parts(self) -> Sequence[Trend]:
+        return (self,)
 
     @property
     def strict(self) -> bool:
@@ -169,5 +201,16 @@ class Trend:
         ends = (here, here + step) if here + step <= high else (here - step, here)
         return tuple({**point, self.by: float(f"{end:.12g}")} for end in ends)
 
+    def shown(self, scope: Scope, probe: Probe, sides: Sequence[str], *, holds: bool) -> str:
+        """Say how the outcome moves from one point of a probe to the other."""
+        rest = point_text({name: v for name, v in probe[0].items() if name != self.by}, scope.names)
+        low, high = (f"{each[self.by]:.14g}" for each in probe)
+        said = f"{' → '.join(sides)} as {scope.names.get(self.by, self.by)} goes from {low} to {high}"
+        return f"{said}, at {rest}" if rest else said
+
 
 Statement = Comparison | Trend
+
+
+def formulas_of(statements: Iterable[Statement]) -> list[sympy.Expr]:
+    return [formula for each in statements for formula in each.formulas]

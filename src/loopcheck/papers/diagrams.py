@@ -19,7 +19,11 @@ _LINES: dict[Line, dict[str, Any]] = {
     "returns": {"color": style.GREEN, "linestyle": "--"},
     "money": {"color": style.ORANGE, "linestyle": ":"},
 }
-_BORDERS = {"plain": {}, "heavy": {"linewidth": 2}, "dashed": {"linestyle": "--", "facecolor": "white"}}
+_BORDERS: dict[str, dict[str, Any]] = {
+    "plain": {},
+    "heavy": {"linewidth": 2},
+    "dashed": {"linestyle": "--", "facecolor": "white"},
+}
 
 
 class _Box(Schema):
