@@ -101,6 +101,12 @@ def test_with_no_closed_form_a_formula_is_sampled(folder):
     assert (bad["verdict"], bad["counterexample"]["b"] != 2) == ("not-reproduced", True)
 
 
+def test_a_sampled_formula_is_not_moved_out_of_its_conditions(folder):
+    claim = "formula: {of: x, printed: a/b, with: {cap: 3}%s}"
+    found = folder.check(claim % ", if: [a <= 3*b]", claim % "", **PLAIN)
+    assert [each["verdict"] for each in found] == ["reproduced", "not-reproduced"]
+
+
 def test_algebra_finds_a_failure_between_any_samples(folder):
     found = folder.one(f"holds: {{that: (chain.p - 40.123)^2 > 1e-6, {COSTS}}}")
     assert (found["verdict"], found["evidence"]) == ("not-reproduced", "proved")

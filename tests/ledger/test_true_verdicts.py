@@ -111,6 +111,12 @@ def test_a_formula_heeds_its_whole_range(expect):
     expect(COURNOT, verdicts)
 
 
+def test_a_formula_is_compared_where_its_conditions_hold_and_not_at_the_centre_of_its_range(expect):
+    claim = f"formula: {{of: y, printed: (%s + c1 - 2*c2)/3, if: [%s]}}, {over('c2', 0, 200)}"
+    verdicts = {claim % ("a", each): TRUE for each in ("c2 < 55", "y > 0", "interior")}
+    expect(COURNOT, verdicts | {claim % ("a^2/100", "c2 < 55"): FALSE})
+
+
 def test_the_end_of_a_range_counts(expect):
     verdicts = {
         "holds: {that: y > 0}, over: {c2: {from: 0, to: 59, step: 10}}": FALSE,
@@ -407,6 +413,23 @@ agents:
 """
     claims = (f"holds: {{that: x = 1}}, {over('h', 2, 3)}", f"holds: {{that: x*h < 1.5}}, {over('h', 0, 3)}")
     assert [each["verdict"] for each in judge(model, *claims)] == [None, TRUE]
+
+
+@pytest.mark.parametrize(
+    ("printed", "evidence"), [("max(1, h)", "proved"), ("max(1, exp(h - 1))", "sampled")]
+)
+def test_a_formula_is_not_refuted_outside_the_regime_that_it_supposes(judge, printed, evidence):
+    """Both are 1, as x is, until the other peak is played from h = 1 on."""
+    model = """
+parameters: {h: 0.5}
+suppose: [interior]
+agents:
+  firm: {chooses: {x: {}}, maximises: "max(1 - (x - 1)^2, h - (x - 5)^2)"}
+"""
+    claims = (f"formula: {{of: {of}, printed: '{printed}'}}, {over('h', 0, 3.1)}" for of in ("x", "2*x"))
+    right, wrong = judge(model, *claims)
+    assert (right["verdict"], right["evidence"], wrong["verdict"]) == (TRUE, evidence, FALSE)
+    assert wrong["counterexample"]["h"] <= 1
 
 
 def test_a_reply_keeps_the_suppositions(expect):

@@ -16,7 +16,7 @@ from loopcheck.errors import InputError, LoopcheckError, SolveError
 from loopcheck.ledger.hints import formula_hint
 from loopcheck.ledger.proofs import Decision, Proof, gathered
 from loopcheck.ledger.ranges import Point, Space, point_text
-from loopcheck.ledger.regions import Region, Way, exactly, guide_at
+from loopcheck.ledger.regions import Region, UnconfirmedError, Way, exactly, guide_at
 from loopcheck.ledger.sampling import Sampler
 from loopcheck.ledger.scope import Scope, is_number, names_in, parameters_of, stem_of
 from loopcheck.ledger.statements import Comparison
@@ -136,6 +136,7 @@ class Formula:
     printed: sympy.Expr
     by: Sequence[str]
     at: Mapping[str, float]
+    anchor: Point | None = None  # whose regime its formulas are compared in, if not the ranges' centre
 
     @property
     def scope(self) -> Scope:
@@ -177,7 +178,7 @@ class Formula:
     @property
     def _centre(self) -> Point:
         return {
-            **self.space.centre,
+            **(self.anchor or self.space.centre),
             **{name: value for name, value in self.at.items() if self.scope.takes(name)},
         }
 
@@ -247,6 +248,8 @@ class Formula:
         try:
             trial = self._over_ranges() if self.space.names else self._in_regime()
         except UndecidedError as error:
+            if isinstance(error, UnconfirmedError) and not self.region.globally:
+                return replace(self, region=replace(self.region, globally=True)).run({})
             trial = self._sample(str(error))
         # A game with no values cannot be run.
         valued = not any(each.takes(name) for each in self.scope.variants.values() for name in each.symbols)
@@ -261,14 +264,31 @@ class Formula:
     def _parameters(self, point: Point) -> Point:
         return {name: value for name, value in point.items() if "." not in stem_of(name)}
 
+    def _supposed(self) -> Sampler:
+        """Return what tells the points that the claim is about."""
+        at = Space({}, [self._centre]).only(lambda name: name not in self.space.names)
+        return Sampler(replace(self.region, space=self.space * at, globally=False), self._equation)
+
+    def _inside(self) -> Point | None:
+        """Return the centre of the ranges or, if the conditions leave that out, a point that meets them."""
+        supposed, (centre, *others) = self._supposed(), self.space.points(SAMPLES)
+        own = {name: value for name in self.space.spans if (value := self.scope.own(name)) is not None}
+        within = all(low <= own.get(name, low) <= high for name, (low, high) in self.space.spans.items())
+        for point in [centre, *reversed(others), *([{**centre, **own}] if within else [])]:  # corners late
+            with suppress(LoopcheckError):
+                if not supposed.allowed(({**self._centre, **point},)):
+                    continue
+            return point
+        return None
+
     def _over_ranges(self) -> Trial:
         """Decide that the two are equal at every point of the ranges."""
         found = gathered(partial(self._decide, case) for case in self.space.cases)
         if found.empty:
             raise InputError("no point meets the claim's conditions", "Widen the ranges", self.scope.place)
-        local = None
+        inside, local = replace(self, anchor=self._inside()), None
         with suppress(UndecidedError, LoopcheckError):
-            local = self._in_regime()
+            local = inside._in_regime() if inside.anchor else None
         wrong = local if local and not local.passes else None
         proved = self.space.spans or not found.holds or (local and not wrong and local.evidence == "proved")
         trial = Trial(
@@ -284,7 +304,7 @@ class Formula:
             return trial
         if found.holds:  # but a parameter that it names must be right at any value
             with suppress(UndecidedError, LoopcheckError):
-                if not (named := self._in_regime(only_named=True)).passes:
+                if not (named := inside._in_regime(only_named=True)).passes:
                     return named
             return replace(
                 trial, notes=(*trial.notes, "It needs the other parameters at their present values.")
@@ -308,7 +328,8 @@ class Formula:
             width = float(f"{abs(value) * NEARBY or 1e-6:.1g}")
             spans[name], held[name] = (value - width, value + width), number(value)
         space = replace(self.space, spans=spans, cases=[{n: v for n, v in case.items() if n not in spans}])
-        region = _Slopes(self.scope, space, self.region.provided, self.region.interior, by=self.by, held=held)
+        provided, interior, globally = self.region.provided, self.region.interior, self.region.globally
+        region = _Slopes(self.scope, space, provided, interior, globally=globally, by=self.by, held=held)
         found = Proof(region, self._equation).decide()
         pinned = {name: float(each) for name, each in held.items()}
         return replace(found, probe=tuple({**each, **pinned} for each in found.probe))
@@ -513,6 +534,7 @@ class Formula:
 
     def _sample(self, why: str) -> Trial:
         formulas, tried, points = [self.of, self.printed], list[Point](), self._sampled_points()
+        supposed = self._supposed()
         for point in points:
             try:
                 (true, error), printed = self._value(point, self.by), self.scope.number(self.printed, point)
@@ -520,8 +542,11 @@ class Formula:
                 if self.space.names or not tried:
                     raise
                 continue
+            agrees = abs(true - printed) <= 10 * (error + self.scope.error(self.printed, point))
+            if not agrees and not supposed.allowed((point,)):
+                continue
             tried += [] if point in tried else [point]
-            if not abs(true - printed) <= 10 * (error + self.scope.error(self.printed, point)):
+            if not agrees:
                 ours, theirs = apart(true, printed)
                 return Trial(
                     False,
