@@ -1,5 +1,7 @@
 import json
 import shutil
+from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
@@ -51,7 +53,17 @@ class Folder:
 
 
 @pytest.fixture
-def folder(tmp_path):
+def in_process(monkeypatch):
+    """Have the command judge claims here, where imports and caches outlive a test, and not in workers."""
+
+    def workers(work, _count):
+        return nullcontext(SimpleNamespace(map=lambda tasks: ((task, work(task)) for task in tasks)))
+
+    monkeypatch.setattr("loopcheck.cli.check.Workers", workers)
+
+
+@pytest.fixture
+def folder(tmp_path, in_process):
     made = Folder(shutil.copytree(example("paper"), tmp_path / "paper"))
     made.write("plain.yml", PLAIN)
     made.write("joint.yml", JOINT)

@@ -21,6 +21,11 @@ CLAIMS = (
 forked = pytest.mark.skipif(sys.platform != "linux", reason="only a forked worker inherits a patch")
 
 
+@pytest.fixture
+def in_process():
+    """These tests have real workers."""
+
+
 def test_one_worker_two_and_spawned_ones_agree_to_the_letter(folder, monkeypatch):
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     two = folder.check(*CLAIMS)
