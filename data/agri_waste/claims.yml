@@ -34,8 +34,11 @@ names:
   both_2: the recycler's payoff at (1, 1)
   interior_x: the x of E₄
   interior_y: the y of E₄
-  reprocessor_optimises: the words for the reprocessor
-  recycler_optimises: the words for the recycler
+  reprocessor_optimises: the reprocessor's stated strategy
+  recycler_optimises: the recycler's stated strategy
+  part: paragraph
+  ordinary_price: the ordinary price
+  supported_price: the supported price
   table_2: Table 2
   table_3: Table 3
   basin_11: the share of starts that reach (1, 1)
@@ -624,8 +627,8 @@ claims:
     where: Section 6
     says: Three biogas plants in Taiwan cover their costs at the supported price, and not at the ordinary one.
     holds: {rows: published/biogas.csv, that: ordinary_price < cost < supported_price}
-    printed: ordinary_price < cost (one of 2 statements)
-    computed: true at every listed value; the left side is 2.841 and the right 3.076 at plant = 1, cost = 3.0758, ordinary_price = 2.8409 (2 of 2 hold)
+    printed: the ordinary price < cost (one of 2 statements)
+    computed: true at every listed value; the ordinary price is 2.841 and cost is 3.076 at plant = 1 (2 of 2 hold)
     verdict: reproduced
     rests_on:
       biogas.csv: sha256:8957cfb8beab
@@ -703,8 +706,8 @@ claims:
     repair:
       change: the words are those that section 5.2 (2) has for the same point
       holds: {rows: published/strategies.csv, that: *named}
-    printed: the words for the recycler = y (one of 2 statements)
-    computed: "as printed, false: the left side is 0 and the right 1 at simulation = 2, y = 1, the words for the recycler = 0 (1 of 2 hold); after the change, true at every listed value; the left side is 0 and the right 0 at part = 2, x = 0, the words for the reprocessor = 0 (2 of 2 hold)"
+    printed: the recycler's stated strategy = y (one of 2 statements)
+    computed: "as printed, false: the recycler's stated strategy is 0 and y is 1 at simulation = 2 (1 of 2 hold); after the change, true at every listed value; the reprocessor's stated strategy is 0 and x is 0 at paragraph = 2 (2 of 2 hold)"
     verdict: reproduced-with-changes
     rests_on:
       outcomes.csv: sha256:8e522ee7efb3

@@ -97,6 +97,14 @@ def test_a_value_that_is_not_unique_settles_nothing(folder):
     assert verdicts == ["not-checkable", "not-checkable", "reproduced", "not-reproduced"]
 
 
+def test_one_note_says_where_the_statements_were_checked(folder):
+    both = "all: [{holds: {that: x > 0, over: {a: [1, 2]}}}, {holds: {that: x > 0, over: {b: [3, 4]}}}]"
+    assert [each["notes"] for each in folder.check(both, both + ", with: {cap: 9}", **PLAIN)] == [
+        ["Checked for a = 1, 2; and for b = 3, 4."],
+        ["Checked for cap = 9; in some statements with a = 1, 2; in others with b = 3, 4."],
+    ]
+
+
 def test_a_claim_that_contradicts_a_true_one_is_inconsistent(folder):
     found = folder.check(
         "holds: {that: x > 1}", "holds: {that: x < 1}, contradicts: c0, cause: slip", **PLAIN
@@ -181,7 +189,8 @@ claims:
     assert "plain.yml is not the file" in folder.run().output
 
 
-def test_the_example_shows_every_check_and_verdict_and_writes_its_report(folder, tmp_path):
+def test_the_example_shows_every_check_and_verdict_and_writes_its_report(folder, tmp_path, monkeypatch):
+    monkeypatch.undo()  # so that every kind of finding comes back from a real worker
     text = (folder.path / "claims.yml").read_text("utf-8")
     folder.write("claims.yml", text.replace("The shop's margin.", "<script>alert(1)</script> 价格"))
     result = folder.run("--json", "--report", tmp_path / "report")

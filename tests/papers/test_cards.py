@@ -52,6 +52,12 @@ def test_a_card_says_what_was_fixed_where_the_claim_holds_and_how_to_see_it_fail
     assert "last digit" in card(Entry(id="a"), Finding("1", "2", Verdict.NOT_REPRODUCED, miss="last-digit"))
 
 
+@pytest.mark.parametrize(("computed", "again"), [("y is 1 at t = 2", False), ("y is 1 at t = 2.5", True)])
+def test_a_card_gives_a_counterexample_once(computed, again):
+    found = Finding("1", computed, Verdict.NOT_REPRODUCED, counterexample={"t": 2, "y": 1})
+    assert ("It fails at" in card(Entry(id="a"), found)) == again
+
+
 def test_a_card_drops_no_note():
     notes = tuple(f"Warning {number}." for number in range(9))
     html = card(Entry(id="a"), Finding("1", "1", Verdict.REPRODUCED, notes=notes))

@@ -19,6 +19,7 @@ from loopcheck.ledger.propositions import Proposition
 from loopcheck.ledger.ranges import Space
 from loopcheck.ledger.reading import state
 from loopcheck.ledger.schema import RECORDED, Cause, Entry, read_claims
+from loopcheck.ledger.scope import CHECKED
 from loopcheck.ledger.verdicts import ADVERSE, Check, Finding, Trial, Verdict, repaired
 
 _STRENGTH = ("sampled", "computed", "proved")
@@ -30,6 +31,22 @@ def _all_conditions(wrong: Sequence[Trial]) -> tuple[str, ...]:
     strict = {each: each.replace(">=", ">").replace("<=", "<") for each in found}
     kept = tuple(each for each in found if strict[each] == each or strict[each] not in found)
     return kept if all(trial.holds_if for trial in wrong) else ()
+
+
+def _notes(trials: Sequence[Trial]) -> tuple[str, ...]:
+    """Return each note once, and one sentence for all that say where a statement was checked."""
+    notes = list(dict.fromkeys(note for trial in trials for note in trial.notes))
+    checked = [note for note in notes if note.startswith(CHECKED)]
+    if len(checked) < 2:
+        return tuple(notes)
+    sets = [note.removeprefix(CHECKED).removesuffix(".").split("; ") for note in checked]
+    shared = [part for part in sets[0] if all(part in each for each in sets)]
+    own = [" and ".join(part for part in each if part not in shared) for each in sets]
+    said = "; and for ".join(filter(None, own))
+    if shared and said:
+        said = f"{'; '.join(shared)}; in some statements with {'; in others with '.join(filter(None, own))}"
+    notes[notes.index(checked[0])] = f"{CHECKED}{said or '; '.join(shared)}."
+    return tuple(note for note in notes if note not in checked[1:])
 
 
 def _finding(trials: Sequence[Trial], turns: str | None) -> Finding:
@@ -57,6 +74,9 @@ def _finding(trials: Sequence[Trial], turns: str | None) -> Finding:
         computed += f"; the model does not settle {', '.join(dict.fromkeys(loose))}"
     else:
         verdict = Verdict.REPRODUCED
+    hints = (
+        f"{trial.printed}: {hint}" if len(trials) > 1 else hint for trial in firm for hint in trial.hints
+    )
     return Finding(
         printed,
         computed,
@@ -73,16 +93,8 @@ def _finding(trials: Sequence[Trial], turns: str | None) -> Finding:
         rerun=shown.rerun,
         holds_if=_all_conditions(wrong),
         miss="last-digit" if wrong and not turns and all(trial.last_digit for trial in wrong) else None,
-        notes=tuple(dict.fromkeys(note for trial in wrong or trials for note in trial.notes)),
-        hints=()
-        if turns
-        else tuple(
-            dict.fromkeys(
-                f"{trial.printed}: {hint}" if len(trials) > 1 else hint
-                for trial in firm
-                for hint in trial.hints
-            )
-        ),
+        notes=_notes(wrong or trials),
+        hints=() if turns else tuple(dict.fromkeys(hints)),
         curves=tuple(trial.curve for trial in trials if trial.curve is not None),
     )
 
@@ -135,22 +147,23 @@ class Claim:
     def _run(self, checks: Sequence[Check]) -> Finding:
         with placed(checks[0].scope.place):
             if (assumed := self._assumed(checks)).names:
-                found = _finding(*over_assumed(checks, assumed))
-            else:
-                trials = [check.run({}) for check in checks]
-                found = _finding(_jointly(checks, trials) or trials, None)
-        warnings = dict.fromkeys(each for check in checks for each in check.scope.warnings())
-        return replace(found, notes=(*found.notes, *warnings))
+                return _finding(*over_assumed(checks, assumed))
+            trials = [check.run({}) for check in checks]
+            return _finding(_jointly(checks, trials) or trials, None)
 
     def finding(self) -> Finding:
-        """Run it as printed and, if that fails, with its repair."""
-        (printed, _), (changed, _) = self._stated[0], self._stated[-1]
-        if repair := self.entry.repair:
-            return repaired(lambda: self._run(printed), repair.change, lambda: self._run(changed))
-        return self._run(printed)
+        """Run it as printed and, if that fails, with its repair. The last run's models may add warnings."""
+        last: list[Check] = []
 
+        def run(way: int) -> Finding:
+            last[:] = self._stated[way][0]
+            return self._run(last)
 
-__all__ = ["ClaimSet", "Entry", "Ledger", "Outcome", "read_causes", "read_ledger"]
+        repair = self.entry.repair
+        found = repaired(lambda: run(0), repair.change, lambda: run(1)) if repair else run(0)
+        warnings = dict.fromkeys(each for check in last for each in check.scope.warnings())
+        return replace(found, notes=(*found.notes, *warnings))
+
 
 F = TypeVar("F", bound=Callable[[Any], Finding])
 _FAILURES = (LoopcheckError, ArithmeticError, LookupError, ValueError)  # edited data can cause any

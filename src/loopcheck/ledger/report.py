@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -68,11 +69,17 @@ def _draw_trends(curves: Sequence[pd.DataFrame]) -> tuple[Figure, str]:
     return figure, "What the model gives. Crosses mark the steps that go against the claim."
 
 
-def _notes(found: Finding) -> Iterator[str]:
+def _states(text: str, setting: str) -> bool:
+    """Say whether a text has a setting such as ``t = 4``, or the words ``t is 4``."""
+    return bool(re.search(rf"(?<!\w){re.escape(setting)}(?![\w.])", text.replace(" is ", " = ")))
+
+
+def _notes(found: Finding, names: Mapping[str, str]) -> Iterator[str]:
     yield from found.notes[:MAX_NOTES]
-    if found.counterexample and f"at {point_text(found.counterexample)}" not in found.computed:
+    point = found.counterexample or {}
+    if not all(_states(found.computed, point_text({name: value}, names)) for name, value in point.items()):
         which = "As printed, it" if found.verdict == Verdict.WITH_CHANGES else "It"
-        yield f"{which} fails at {point_text(found.counterexample)}."
+        yield f"{which} fails at {point_text(point, names)}."
     if found.holds_if:
         yield f"It does hold if {' and '.join(found.holds_if)}."
 
@@ -126,7 +133,7 @@ def card(
         adverse=found.verdict in ADVERSE,
         harmless=cause is not None and cause.changes_conclusion is False and not moved,
         labels=labels[:1] if moved else labels,
-        notes=list(_notes(found)),
+        notes=list(_notes(found, paper.document.data.names if paper else {})),
         more_notes=found.notes[MAX_NOTES:],
         fixed=point_text(found.fixed),
         hints=found.hints[:MAX_NOTES] if full else (),

@@ -35,6 +35,7 @@ from loopcheck.symbolic.models import Algebra, HasAlgebra, Identities
 T = TypeVar("T")
 ROUGH = 1e-3  # a share of a value that is far more than any solver's error
 UNSTATED = 1e-8  # the error, as a share of the value, of a method that does not estimate its own
+CHECKED = "Checked for "
 MAX_ASKED = 17  # sampled points at which uniqueness is asked
 
 
@@ -289,7 +290,7 @@ class Scope:
         """Say in a note at which values and over which ranges a check was made, if it sets any."""
         text = (space * Space({}, [self.fixed]).only(lambda name: name not in space.names)).text(self.names)
         supposing = [f"Supposing: {'; '.join(self.supposed)}."] if self.supposed else []
-        return (*([f"Checked for {text}."] if text else []), *supposing)
+        return (*([f"{CHECKED}{text}."] if text else []), *supposing)
 
     def takes(self, name: str) -> bool:
         return any(each.takes(name) for each in self.variants.values())

@@ -125,17 +125,18 @@ def repaired(as_printed: Callable[[], Finding], change: str, changed: Callable[[
     second, before = changed(), first.computed if first else "no solution was found"
     mended = second.verdict == Verdict.REPRODUCED
     how = "It holds after this change" if mended else "The verdict is for the claim after this change"
+    shown = first if first and mended else second  # whose failure a reader needs to see
     return replace(
         second,
         printed=(first or second).printed,
         computed=f"as printed, {before}; after the change, {second.computed}",
         verdict=Verdict.WITH_CHANGES if mended else second.verdict,
-        detail=first.detail if first and mended else second.detail,
-        counterexample=first.counterexample if first and mended else second.counterexample,
+        detail=shown.detail,
+        counterexample=shown.counterexample,
         notes=(f"{how}: {change.rstrip('.')}.", *second.notes),
-        rerun=first.rerun if first and mended else second.rerun,
-        holds_if=first.holds_if if first and mended else second.holds_if,
-        hints=first.hints if first and mended else second.hints,
+        rerun=shown.rerun,
+        holds_if=shown.holds_if,
+        hints=shown.hints,
     )
 
 
