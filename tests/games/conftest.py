@@ -1,5 +1,3 @@
-import itertools
-
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -20,15 +18,14 @@ class Table:
         self.game = games.make_game(players, rows)
 
     def mixes(self, state):
-        parts = np.split(np.asarray(state, dtype=float), np.cumsum([size - 1 for size in self.sizes])[:-1])
-        return [np.append(part, 1 - part.sum()) for part in parts]
+        state, ends = list(map(float, state)), np.cumsum(self.sizes) - np.arange(1, len(self.sizes) + 1)
+        parts = [state[end - size + 1 : end] for end, size in zip(ends, self.sizes, strict=True)]
+        return [np.array([*part, 1 - sum(part)]) for part in parts]
 
     def earnings(self, state):
-        mixes, earned = self.mixes(state), [np.zeros(size) for size in self.sizes]
-        for profile, i in itertools.product(np.ndindex(self.sizes), range(len(mixes))):
-            chance = np.prod([mixes[j][k] for j, k in enumerate(profile) if j != i])
-            earned[i][profile[i]] += chance * self.payoffs[profile][i]
-        return earned
+        mixes, players = self.mixes(state), list(range(len(self.sizes)))
+        others = [[each for j in players if j != i for each in (mixes[j], [j])] for i in players]
+        return [np.einsum(self.payoffs[..., i], players, *others[i], [i]) for i in players]
 
     def velocity(self, state):
         pairs = zip(self.mixes(state), self.earnings(state), strict=True)

@@ -9,6 +9,7 @@ A schedule cuts time into legs, on each of which the equations are smooth.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -325,16 +326,6 @@ def _followed(game: Game, changes: dict[str, Change]) -> tuple[Change, ...]:
     return tuple(changes.values())
 
 
-def _stages(game: Game, values: Values) -> list[tuple[float, tuple[Change, ...]]]:
-    """When each leg begins, and the changes then in force."""
-    times = [max(0.0, time) for time in numbers([change.time for change in game.schedule], values)]
-    ordered = sorted(zip(times, game.schedule, strict=True), key=lambda pair: pair[0])
-    return [
-        (begin, _followed(game, {change.name: change for time, change in ordered if time <= begin}))
-        for begin in sorted({0.0, *times})
-    ]
-
-
 @lru_cache(maxsize=256)
 def _formulas(
     field: Field, changes: tuple[Change, ...], names: tuple[str, ...]
@@ -348,42 +339,24 @@ def _formulas(
     return formulas, compiled([TIME, [sympy.Symbol(name) for name in names]], formulas)
 
 
-@dataclass(frozen=True)
-class Route:
-    """The legs of one set of values: the changes in force on each, when it begins, and its data."""
-
-    changes: tuple[tuple[Change, ...], ...]
-    begins: list[float]
-    data: list[list[float]]
-
-
-def route(game: Game, values: Values) -> Route:
-    field, stages = field_of(game.rules), _stages(game, values)
-    data = []
-    for _, changes in stages:
-        formulas, moving = _formulas(field, changes, tuple(game.given))
-        data.append(numbers(formulas, values) if moving is None else [float(values[n]) for n in game.given])
-    return Route(tuple(changes for _, changes in stages), [begin for begin, _ in stages], data)
-
-
-def legs_of(game: Game, routes: Sequence[Route]) -> list[Leg]:
-    """Stack routes that make the same changes in the same order."""
-    field = field_of(game.rules)
-    times = np.array([[*one.begins, np.inf] for one in routes]).T
-    return [
-        Leg(
-            field,
-            times[i],
-            times[i + 1],
-            np.array([one.data[i] for one in routes]).reshape(len(routes), -1).T.copy(),
-            _formulas(field, changes, tuple(game.given))[1],
-        )
-        for i, changes in enumerate(routes[0].changes)
-    ]
-
-
 def own_legs(game: Game) -> list[Leg]:
-    return legs_of(game, [route(game, game.values())])
+    """The legs of a game's schedule, with one column."""
+    field, values = field_of(game.rules), game.values()
+    times = [max(0.0, time) for time in numbers([change.time for change in game.schedule], values)]
+    ordered = sorted(zip(times, game.schedule, strict=True), key=lambda pair: pair[0])
+    legs = []
+    for begin, end in itertools.pairwise([*sorted({0.0, *times}), np.inf]):
+        changes = _followed(game, {change.name: change for time, change in ordered if time <= begin})
+        formulas, moving = _formulas(field, changes, tuple(game.given))
+        data = numbers(formulas, values) if moving is None else [float(values[name]) for name in game.given]
+        legs.append(Leg(field, np.array([begin]), np.array([end]), np.array(data)[:, None], moving))
+    return legs
+
+
+def stacked(legs: Sequence[Leg]) -> Leg:
+    """Put legs that are `moving` alike side by side."""
+    begin, end, data = zip(*((leg.begin, leg.end, leg.data) for leg in legs), strict=True)
+    return replace(legs[0], begin=np.hstack(begin), end=np.hstack(end), data=np.hstack(data))
 
 
 def own_constants(game: Game) -> np.ndarray:

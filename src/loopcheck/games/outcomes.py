@@ -11,7 +11,7 @@ import numpy as np
 
 from loopcheck.errors import InputError, LoopcheckError, SolveError
 from loopcheck.games.basins import areas, saddle_of
-from loopcheck.games.field import Leg, Route, legs_of, route
+from loopcheck.games.field import Leg, own_legs, stacked
 from loopcheck.games.game import Game, Rules, point_label
 from loopcheck.games.stability import Gains, corner_gains, kind_of, stable_corners
 from loopcheck.games.trajectories import MAX_STEPS, TOO_FAST, settle, simulate, states_at, sure_ends
@@ -30,21 +30,21 @@ def end_label(end: np.ndarray) -> str:
 
 
 def _groups(
-    games: Sequence[Game], routes: Sequence[Route]
+    games: Sequence[Game], courses: Sequence[list[Leg]]
 ) -> Iterator[tuple[list[int], list[Leg], np.ndarray]]:
-    """Gather the games whose schedules run alike: their positions, legs and starts."""
+    """Gather the games whose own legs run alike: their positions, stacked legs and starts."""
     groups: dict[Any, list[int]] = {}
-    for position, one in enumerate(routes):
-        groups.setdefault(one.changes, []).append(position)
+    for position, legs in enumerate(courses):
+        groups.setdefault(tuple(leg.moving for leg in legs), []).append(position)
     for members in groups.values():
         starts = np.array([games[i].start for i in members], dtype=float).T
-        yield members, legs_of(games[0], [routes[i] for i in members]), starts
+        yield members, [stacked(legs) for legs in zip(*(courses[i] for i in members), strict=True)], starts
 
 
 def ends_of(games: Sequence[Game]) -> np.ndarray:
     """Where each variant of one game ends from its own start, a row each."""
     ends = np.empty((len(games), len(games[0].start)))
-    for members, legs, starts in _groups(games, [route(game, game.values()) for game in games]):
+    for members, legs, starts in _groups(games, [own_legs(game) for game in games]):
         ends[members] = settle(legs, starts, until=np.array([games[i].until for i in members])).T
     return ends
 
@@ -68,11 +68,11 @@ def _basins(rules: Rules, gains: Sequence[Gains]) -> list[Row]:
     return rows
 
 
-def _trajectories(games: Sequence[Game], routes: Sequence[Route]) -> tuple[np.ndarray, np.ndarray]:
+def _trajectories(games: Sequence[Game], courses: Sequence[list[Leg]]) -> tuple[np.ndarray, np.ndarray]:
     """Each game's state at its `until` (NaN if out of reach), and where it ends."""
     finals, ends = np.empty((2, len(games), len(games[0].start)))
     plain = games[0].rules.multilinear
-    for members, legs, starts in _groups(games, routes):
+    for members, legs, starts in _groups(games, courses):
         field, until = legs[0].field, np.array([games[i].until for i in members])
         with np.errstate(all="ignore"):
             u = states_at(legs, field.lift(starts), until, 1e-10, MAX_STEPS if plain else 2000)
@@ -111,14 +111,13 @@ def survey(game: Game, points: Sequence[Mapping[str, Any]]) -> list[Row | Loopch
     for position, point in enumerate(points):
         try:
             variant = game.with_parameters(point)
-            values = variant.values()
             variant.defined()
-            prepared[position] = (variant, corner_gains(game.rules, values), route(variant, values))
+            prepared[position] = (variant, corner_gains(game.rules, variant.values()), own_legs(variant))
         except InputError as error:
             results[position] = error
     if prepared:
-        games, gains, routes = zip(*prepared.values(), strict=True)
-        finals, ends = _trajectories(games, routes)
+        games, gains, courses = zip(*prepared.values(), strict=True)
+        finals, ends = _trajectories(games, courses)
         for position, final, row in zip(prepared, finals, rows_of(games, gains, finals, ends), strict=True):
             results[position] = SolveError(TOO_FAST) if np.isnan(final).any() else row
     return [results[position] for position in range(len(points))]

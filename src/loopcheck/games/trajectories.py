@@ -43,6 +43,7 @@ def _interpolant() -> np.ndarray:
 
 
 _DENSE = _interpolant()
+_STAGES = [row[:stage] for stage, row in enumerate(DOP853.A)]
 _CLOSING = np.vstack([np.pad(DOP853.B, (0, 1)), DOP853.E5, DOP853.E3])[:, :12]
 
 
@@ -55,11 +56,12 @@ def _attempt(
     f: Rates, t: Any, u: np.ndarray, h: Any, k: np.ndarray, data: np.ndarray, tolerance: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Step from u, whose rates are in k[0]. Return the new state and each column's error in tolerances."""
+    flat, times = k.reshape(len(k), -1), t + np.multiply.outer(DOP853.C, h)
     for stage in range(1, 12):
-        inner = _mix(DOP853.A[stage, :stage], k)
+        inner = (_STAGES[stage] @ flat[:stage]).reshape(u.shape)
         inner *= h
         inner += u
-        k[stage] = f(t + DOP853.C[stage] * h, inner, data)
+        k[stage] = f(times[stage], inner, data)
     change, fifth, third = _mix(_CLOSING, k) * h
     new = u + change
     k[12] = f(t + h, new, data)
