@@ -3,12 +3,12 @@
 from dataclasses import replace
 from itertools import compress, product
 
+import highspy
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.optimize import linprog
 
 from loopcheck import location
 
@@ -56,34 +56,46 @@ def random_tables(seed, features):
     return tables, rng.uniform(1, 3) * len(sizes) * supply.sum() if "cap" in features else None
 
 
-def least_flow_cost(tables, chosen, cap):
-    """Solve a linear programme for each way to give every single-sourced sender one link."""
+def flow_costs(tables, cap):
+    """Return a function of the open sites that tries each link for every single-sourced sender."""
+    sites, far = list(tables["sites"].itertuples()), tables["distances"].to_dict("index")
     senders = [("source", *row) for row in tables["sources"].itertuples(index=False)]
-    senders += [(site.tier, site.name, 0) for site in chosen]
-    duties, arcs, options = [], [], []
+    senders += [(site.tier, site.name, 0) for site in sites]
+    duties, arcs = [], []
     for route in tables["routes"].to_dict("records"):
         for tier, name, supply in (each for each in senders if each[0] == route["from"]):
-            reach = [(s, tables["distances"].at[name, s.name]) for s in chosen if s.tier == route["to"]]
-            own = [(len(duties), s, route["rate"] * d + s.unit_cost) for s, d in reach if not np.isnan(d)]
-            numbers = range(len(arcs), len(arcs) + len(own))
-            options.append([[k] for k in numbers] if route.get("single") == "yes" and own else [numbers])
-            duties.append(((tier, name), route["share"], route["share"] * supply))
-            arcs += own
-    due = [amount for *_, amount in duties]
-    if not arcs:
-        return np.inf if any(due) else 0
-    balance = [
-        [(duty == k) - share * ((site.tier, site.name) == sender) for duty, site, _ in arcs]
-        for k, (sender, share, _) in enumerate(duties)
-    ]
-    loads = [[site is to for _, to, _ in arcs] for site in chosen] + [[to.nuisance for _, to, _ in arcs]]
-    limits = np.nan_to_num(np.array([*(site.capacity for site in chosen), cap], dtype=float), nan=1e6)
-    best = np.inf
-    for choice in product(*options):
-        bounds = [(0, None if any(k in own for own in choice) else 0) for k in range(len(arcs))]
-        result = linprog([price for *_, price in arcs], loads, limits, balance, due, bounds)
-        best = min(best, result.fun) if result.success else best
-    return best
+            reach = [(s, far[name][s.name]) for s in sites if s.tier == route["to"]]
+            arcs += [(len(duties), s, route["rate"] * d + s.unit_cost) for s, d in reach if not np.isnan(d)]
+            duties.append(((tier, name), route["share"], route["share"] * supply, route.get("single")))
+    highs, columns = highspy.Highs(), np.arange(len(arcs), dtype=np.int32)
+    highs.silent()
+    highs.addVars(len(arcs), np.zeros(len(arcs)), np.full(len(arcs), np.inf))
+    highs.changeColsCost(len(arcs), columns, [price for *_, price in arcs])
+
+    def require(low, terms, high):
+        highs.addRow(low, np.inf if pd.isna(high) else high, len(arcs), columns, np.array(terms, dtype=float))
+
+    for k, (sender, share, due, _) in enumerate(duties):
+        require(due, [(duty == k) - share * ((to.tier, to.name) == sender) for duty, to, _ in arcs], due)
+    for site in sites:
+        require(0, [site.Index == to.Index for _, to, _ in arcs], site.capacity)
+    require(0, [to.nuisance for _, to, _ in arcs], cap)
+
+    def least(chosen):
+        opened, options, best = {site.Index for site in chosen}, [], np.inf
+        for k, (*_, single) in enumerate(duties):
+            own = [at for at, (duty, to, _) in enumerate(arcs) if duty == k and to.Index in opened]
+            options.append([[at] for at in own] if single == "yes" and own else [own])
+        for choice in product(*options):
+            high = np.zeros(len(arcs))
+            high[[at for own in choice for at in own]] = np.inf
+            highs.changeColsBounds(len(arcs), columns, np.zeros(len(arcs)), high)
+            highs.run()
+            if highs.getModelStatus() == highspy.HighsModelStatus.kOptimal:
+                best = min(best, highs.getObjectiveValue())
+        return best
+
+    return least
 
 
 def enumerated(tables, cap):
@@ -92,13 +104,14 @@ def enumerated(tables, cap):
     counts = list(tables["tiers"].itertuples()) if "tiers" in tables else []
     masks = product(*({"": (0, 1), "open": (1,), "shut": (0,)}[site.force] for site in sites))
     sets = [list(compress(sites, mask)) for mask in masks]
-    floor = least_flow_cost(tables, max(sets, key=len), cap)
+    least_flow_cost = flow_costs(tables, cap)
+    floor = least_flow_cost(max(sets, key=len))
     for chosen in sorted(sets, key=lambda chosen: sum(site.fixed_cost for site in chosen)):
         tiers, fixed = [site.tier for site in chosen], sum(site.fixed_cost for site in chosen)
         if fixed + floor >= best:
             break
         if not any(tiers.count(c.name) < c.least or tiers.count(c.name) > c.most for c in counts):
-            best = min(best, fixed + least_flow_cost(tables, chosen, cap))
+            best = min(best, fixed + least_flow_cost(chosen))
     return best
 
 

@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.sparse as sp
-from scipy.optimize import Bounds, LinearConstraint, milp
 
 from loopcheck import location
 
@@ -138,14 +137,22 @@ def textbook(tables, cap):  # noqa: C901
         *((i, j, v) for i, (terms, *_) in enumerate(rows) for j, v in terms.items()), strict=True
     )
     matrix = sp.csr_array((values, (i, j)), shape=(len(rows), len(cost)), dtype=float)
-    rules, rest = LinearConstraint(matrix, *list(zip(*rows, strict=True))[1:]), len(cost) - len(sites)
+    highs, columns = highspy.Highs(), np.arange(len(cost), dtype=np.int32)
+    highs.silent()
+    highs.setOptionValue("mip_rel_gap", 1e-9)
+    highs.addVars(len(cost), np.zeros(len(cost)), np.full(len(cost), np.inf))
+    highs.changeColsCost(len(cost), columns, cost)
+    _, bottom, top = zip(*rows, strict=True)
+    highs.addRows(len(rows), bottom, top, matrix.nnz, matrix.indptr, matrix.indices, matrix.data)
 
     def least(low, high):
-        bounds = Bounds([*low, *[0] * rest], [*high, *[np.inf] * rest])
-        result = milp(
-            cost, constraints=rules, bounds=bounds, integrality=whole, options={"mip_rel_gap": 1e-9}
+        highs.changeColsBounds(len(sites), columns[: len(sites)], low, high)
+        highs.changeColsIntegrality(
+            len(cost), columns, np.r_[low < high, whole[len(sites) :]].astype(np.uint8)
         )
-        return result.fun if result.success else np.inf
+        highs.run()
+        optimal = highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
+        return highs.getObjectiveValue() if optimal else np.inf
 
     return least
 
@@ -190,6 +197,7 @@ def test_small_networks_agree_with_enumeration(features):
 
 @pytest.mark.parametrize("traced", [False, True])
 def test_any_mix_of_features_agrees_with_the_textbook_model(monkeypatch, traced):
+    monkeypatch.setattr("loopcheck.location.search.FEW_SWITCHES", 0)
     monkeypatch.setattr("loopcheck.location.search.TRACED_LINKS", 0 if traced else 10**9)
     for name, steps in (("ROOT_STEPS", 60), ("STEPS", 8), ("DIVING", 4)):
         monkeypatch.setattr(

@@ -9,23 +9,33 @@
 'optimal'
 """
 
-from loopcheck.location.auditing import Audit, audit
-from loopcheck.location.classical import Allocation, Centre, baumol_wolfe, best_allocation, centre_of_gravity
-from loopcheck.location.exporting import export
-from loopcheck.location.figures import (
-    plot_costs,
-    plot_flows,
-    plot_frontier,
-    plot_map,
-    plot_scenarios,
-    plot_use,
-)
-from loopcheck.location.model import SitingModel, load
-from loopcheck.location.parts import Route, Scenario, Tier
-from loopcheck.location.plan import Frontier, Plan, Shortfall
-from loopcheck.location.problem import Problem, score_sites, weigh_costs
-from loopcheck.location.reading import audit_file, build_problem, read_problem
-from loopcheck.location.solver import frontier, least_nuisance, solve
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from loopcheck.location.auditing import Audit, audit
+    from loopcheck.location.classical import (
+        Allocation,
+        Centre,
+        baumol_wolfe,
+        best_allocation,
+        centre_of_gravity,
+    )
+    from loopcheck.location.exporting import export
+    from loopcheck.location.figures import (
+        plot_costs,
+        plot_flows,
+        plot_frontier,
+        plot_map,
+        plot_scenarios,
+        plot_use,
+    )
+    from loopcheck.location.model import SitingModel, load
+    from loopcheck.location.parts import Route, Scenario, Tier
+    from loopcheck.location.plan import Frontier, Plan, Shortfall
+    from loopcheck.location.problem import Problem, score_sites, weigh_costs
+    from loopcheck.location.reading import audit_file, build_problem, read_problem
+    from loopcheck.location.solver import frontier, least_nuisance, solve
 
 __all__ = [
     "Allocation",
@@ -60,3 +70,17 @@ __all__ = [
     "solve",
     "weigh_costs",
 ]
+_LIGHTEST_FIRST = "parts classical problem auditing reading plan solver model exporting figures"
+
+
+def __getattr__(name: str) -> Any:
+    """Import CVXPY and Matplotlib only when they are wanted, and not to find out what kind a file is."""
+    for module in _LIGHTEST_FIRST.split() if name in __all__ else ():
+        found = getattr(import_module(f"{__name__}.{module}"), name, None)
+        if found and found.__module__ == f"{__name__}.{module}":
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -2,7 +2,7 @@
 
 The problem is the programme of `milp`. Plans come from diving and from a local search that adds, drops and
 swaps sites; they prove nothing. Bounds come from `relaxation` and `lagrangian`. The tree is best-first branch
-and bound (Land and Doig, Econometrica 28, 1960), with switches fixed by reduced costs and by probing.
+and bound (Land and Doig, Econometrica 28, 1960), with switches fixed by reduced costs.
 """
 
 from __future__ import annotations
@@ -25,6 +25,7 @@ from loopcheck.location.relaxation import Relaxation, Relaxed
 from loopcheck.progress import tell
 
 REGIONS, REGIONAL_COLUMNS = 12, 25_000
+FEW_SWITCHES = 20  # for these, branching is quicker than compiling the model again with regions
 TRACED_LINKS = 6000  # with fewer, the linear programme with regions is quicker
 TRACED_CELLS = 30_000_000  # sources x links between sites
 # HiGHS's own heuristics take most of its time, and seldom beat a plan that it is started from.
@@ -50,14 +51,12 @@ def searched(model: SitingProgram, gap: float, clock: Clock) -> Search:
         Tree(search, tracing, clock.part((0.8 if tracing else 0.5) if search.single else 1)).grow(root)
         assign(search, gap)
     if not search.done:
-        settle(search, _root(search, search.tight))
-    if not search.done:
         finish(search, clock, **({} if search.best is None else PROVING))
     return search
 
 
 def finish(search: Search, clock: Clock, **options: Any) -> None:
-    """Hand what is unsettled to HiGHS's branch and bound."""
+    """Hand the problem, with the best plan, to HiGHS's branch and bound."""
     search.lift(search.by_highs(search.low, search.high, clock, mip_rel_gap=search.gap, **options))
 
 
@@ -82,11 +81,11 @@ def _first_plan(search: Search, relaxation: Relaxation) -> Relaxed:
 
 
 def regional(model: SitingProgram) -> Relaxation | None:
-    """Return the relaxation with the sources split into regions, if that tightens it and is not too large."""
+    """Return the relaxation with the sources split into regions, if that is likely to pay."""
     net = model.net
     upper = int((net.links.tail >= 0).sum())
     regions = min(REGIONS, REGIONAL_COLUMNS // upper) if upper else 1
-    if regions < 2:
+    if regions < 2 or len(net.place) <= FEW_SWITCHES:
         return None
     return Relaxation(SitingProgram(flatten(net.problem, regions, net.tilt), model.unit))
 
@@ -136,9 +135,8 @@ def fractional(y: Array, margin: float = WHOLE) -> Index:
 class Search:
     """The state of one solve. Values are in the model's unit of money.
 
-    A switch is *settled* (``low == high``) only when it is proven that the other choice cannot beat the best
-    plan. So a bound between `low` and `high` is, with the best plan's value, a bound on the whole problem.
-    Bounds from the heuristics' narrower limits are never kept.
+    `low` and `high` are the problem's own limits on the switches. Bounds from the heuristics' narrower limits
+    are never kept.
     """
 
     def __init__(self, model: SitingProgram, gap: float, clock: Clock) -> None:
@@ -420,30 +418,3 @@ class Tree:
         free, room = node.low < node.high, self.search.cutoff - bound
         low, high = np.where(free & (off >= room), 1, node.low), np.where(free & (on >= room), 0, node.high)
         return self._implied(replace(node, bound=max(node.bound, bound)), low, high)
-
-
-def settle(search: Search, root: Relaxed) -> None:
-    """Try each switch the other way from the best plan, and settle it if the bound passes that plan."""
-    tried, settled = np.zeros(len(search.low), dtype=bool), 0
-    stake = search.net.switches(search.net.sites.fixed) + 1e-9
-    while search.best is not None and root.open is not None and root.reduced is not None and not search.done:
-        y = search.best[: len(tried)]
-        sure = (root.bound + root.reduced * (1 - 2 * y) >= search.cutoff) & (root.reduced * (1 - 2 * y) > 0)
-        search.low[sure] = search.high[sure] = np.clip(y, search.low, search.high)[sure]
-        free = np.flatnonzero((search.low < search.high) & ~tried)
-        if not len(free):
-            if settled < 0.2 * (search.low < search.high).sum() or not settled:
-                return
-            tried[:], settled = False, 0
-            continue
-        switch = free[np.argmax(((1 - np.abs(root.open - y)) * stake)[free])]
-        tried[switch] = True
-        low, high = search.low.copy(), search.high.copy()
-        low[switch] = high[switch] = 1 - y[switch]
-        flipped = search.solve(search.tight, low, high, search.cutoff)
-        if search.best[switch] == y[switch] and flipped.bound >= search.cutoff:
-            search.low[switch] = search.high[switch] = y[switch]
-            settled += 1
-            if abs(root.open[switch] - y[switch]) > 1e-7:
-                root = search.solve(search.tight, search.low, search.high, search.cutoff)
-                search.lift(root.bound)

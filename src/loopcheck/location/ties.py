@@ -130,6 +130,14 @@ class _Optima:
         return found[: len(plans.cost)]
 
     @cached_property
+    def terms(self) -> dict[str, Array]:
+        """What each column adds to each linear outcome."""
+        outcomes = _linear_outcomes(self.model, self.opened)
+        return dict(
+            zip(outcomes, self.model.terms(cp.hstack(list(outcomes.values()))).toarray(), strict=True)
+        )
+
+    @cached_property
     def _own_face(self) -> Program | None:
         return self._face(self.best)
 
@@ -207,7 +215,7 @@ def _measure(optima: _Optima, name: str, own: float | str) -> _Measure:
     model = optima.model
     if name == "split_sources":
         return _Measure(partial(_with_splits, model), float(own), 0.5)
-    terms = model.terms(_linear_outcomes(model, optima.opened)[name]).toarray().ravel()
+    terms = optima.terms[name]
 
     def stated(plans: Program, sign: int) -> Program:
         return replace(plans, cost=sign * terms)
