@@ -7,11 +7,13 @@ from itertools import count
 import highspy
 import numpy as np
 import pytest
-from scipy.optimize import LinearConstraint, milp
+import scipy.sparse as sp
+from scipy.optimize import LinearConstraint
 
 from loopcheck import location
 from loopcheck.errors import InputError, SolveError
 from loopcheck.location.highs import Clock
+from loopcheck.location.search import PROVING
 
 SITES = "name,tier,fixed_cost,unit_cost,capacity\n"
 
@@ -41,7 +43,20 @@ def textbook_optimum(problem):
             LinearConstraint(np.r_[depots.nuisance, plants.nuisance] @ inflow, ub=problem.max_nuisance)
         )
     whole = y.sum(0) + collect.single * x.sum((0, 1))
-    return milp(cost, constraints=rules, integrality=whole > 0, options={"mip_rel_gap": 1e-8}).fun
+    highs, columns = highspy.Highs(), np.arange(len(cost), dtype=np.int32)
+    for name, value in ({"output_flag": False, "mip_rel_gap": 1e-8} | PROVING).items():
+        highs.setOptionValue(name, value)
+    highs.addVars(len(cost), np.zeros(len(cost)), np.full(len(cost), np.inf))
+    highs.changeColsCost(len(cost), columns, cost)
+    highs.changeColsIntegrality(len(cost), columns, (whole > 0).astype(np.uint8))
+    for rule in rules:
+        rows = sp.csr_array(rule.A)
+        highs.addRows(
+            len(rule.A), rule.lb.copy(), rule.ub.copy(), rows.nnz, rows.indptr, rows.indices, rows.data
+        )
+    highs.run()
+    assert highs.getModelStatus() == highspy.HighsModelStatus.kOptimal
+    return highs.getObjectiveValue()
 
 
 def test_every_orlib_case_gives_its_published_optimum(cases):

@@ -224,7 +224,7 @@ def _measure(optima: _Optima, name: str, own: float | str) -> _Measure:
         return _Measure(stated, float(terms[model.switches] @ optima.opened), 0.5)
     sizes = np.abs(terms[terms != 0])
     floor = sizes.min() if len(sizes) else 1.0
-    return _Measure(stated, own, SAME_VALUE * max(abs(own), np.abs(terms) @ optima.best, floor))
+    return _Measure(stated, own, SAME_VALUE * max(abs(own), float(np.abs(terms) @ optima.best), floor))
 
 
 def _linear_outcomes(model: SitingProgram, opened: Array) -> dict[str, cp.Expression]:
