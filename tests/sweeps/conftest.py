@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import shutil
 import signal
 import subprocess
@@ -10,12 +11,16 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import psutil
 import pytest
+from click.testing import CliRunner
 
 import loopcheck
+from loopcheck import kinds
+from loopcheck.cli import main
 
 PATIENCE = 300  # seconds; only a broken test waits this long
 
@@ -26,6 +31,12 @@ def write_notebook(path, parameters, *code):
     path.parent.mkdir(parents=True, exist_ok=True)
     nbformat.write(nbformat.v4.new_notebook(cells=cells), path)
     return path
+
+
+def printed(status, expected, out, err):
+    assert status == expected, out + err
+    assert "Traceback" not in err, err
+    return json.loads(out) if out else err
 
 
 class Lab:
@@ -82,12 +93,21 @@ class Lab:
         """Wait for a command; return its JSON, or its message if it printed none."""
         process.wait(PATIENCE)
         out, err = (process.log.with_suffix(end).read_text(encoding="utf-8") for end in (".out", ".err"))
-        assert process.returncode == status, out + err
-        assert "Traceback" not in err, err
-        return json.loads(out) if out else err
+        return printed(process.returncode, status, out, err)
 
-    def sweep(self, *options, status=0, **where):
-        return self.finish(self.start_sweep(*options, **where), status)
+    def sweep(self, *options, status=0, out="out", file="sweep.yml"):
+        """Like `start_sweep` and `finish`, but with the client in this process, which spares its imports."""
+        package = Path(self.env["PYTHONPATH"], "loopcheck")
+        toy = kinds.Kind("toy:load", lambda path, _: path.suffix == ".json")
+        words = ["sweep", file, "--out", out, "--json", *map(str, options)]
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(self.folder)
+            patch.setattr(tempfile, "tempdir", str(self.tmp))
+            patch.setattr("loopcheck.home.PACKAGE", package)
+            patch.setattr(kinds, "KINDS", {"toy": toy, **kinds.KINDS})
+            patch.setitem(sys.modules, "loopcheck.toy", SimpleNamespace(**runpy.run_path(package / "toy.py")))
+            result = CliRunner().invoke(main, words, env=self.env, catch_exceptions=False)
+        return printed(result.exit_code, status, result.stdout, result.stderr)
 
     def scheduler(self):
         home = self.folder / "scheduler"
@@ -139,7 +159,7 @@ class Lab:
             with suppress(psutil.Error):
                 if process.cwd().startswith((str(self.folder), str(self.tmp))):
                     found.add(process.pid)
-        return found
+        return found - {os.getpid()}
 
     def until(self, condition):
         deadline = time.monotonic() + PATIENCE

@@ -115,5 +115,7 @@ def test_an_address_where_no_scheduler_listens(lab):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
-        assert "cannot reach a scheduler" in lab.sweep("--scheduler", address, "--wait", 1, status=2)
+        assert "cannot reach a scheduler" in lab.finish(
+            lab.start_sweep("--scheduler", address, "--wait", 1), 2
+        )
     assert "missing port" in lab.sweep("--scheduler", "tcp://127.0.0.1", status=2)

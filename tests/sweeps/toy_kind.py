@@ -1,5 +1,6 @@
 """A model that a test can hold up, crash or hang at a chosen point. conftest.py installs it."""
 
+import ctypes
 import json
 import os
 import signal
@@ -11,6 +12,14 @@ from loopcheck.errors import SolveError
 
 def load(path, encoding):
     return Toy(path)
+
+
+def hang():
+    """Wait in C with the interpreter held, where no other thread and no signal handler can stop it."""
+    ctypes.pythonapi.PyThread_allocate_lock.restype = ctypes.c_void_p
+    lock = ctypes.c_void_p(ctypes.pythonapi.PyThread_allocate_lock())
+    while True:
+        ctypes.pythonapi.PyThread_acquire_lock(lock, 1)
 
 
 class Toy:
@@ -37,7 +46,7 @@ class Toy:
             time.sleep(0.02)
         print("a solver's chatter")
         if act == "hang":
-            sum(range(10**15))  # in C, where no other thread and no signal handler can stop it
+            hang()
         if act == "crash":
             os.kill(os.getpid(), signal.SIGKILL)
         if act == "refuse" or (gates / f"fail-{x}").exists():
