@@ -146,6 +146,7 @@ def test_files_of_several_tables_are_pooled_by_title(tmp_path):
         ("P,a,b\na,1,2\nb,2,1\n\nQ,x,y\nx,1,4\ny,,1\n", "row 3, column B.*contradicts"),
         (",a,b,Poids\na,1,3,0.75\nb,1/3,1,0.25\nSomme,4/3,4,1\n", "'Somme' has a row but no column"),
         (",a,b,007,CR\na,1,2,4,0\nb,,1,2\n008,,,1\n", "'008' has a row but no column"),
+        (",a,b,c,Rank\na,1,2,1/4,3\nb,1/2,1,1/6,2\nc,4,6,1,1\n", "'Rank' has a column but no row"),
         ("who,a vs b,b vs c\nR1,3,-5\n", "row 2, column C.*must be positive"),
         ("who,a vs b,b vs a\nR1,3,3\n", "contradicts"),
     ],
@@ -155,7 +156,7 @@ def test_a_slip_is_not_taken_for_a_margin(tmp_path, content, message):
         loopcheck.load(text(tmp_path, content), "ahp")
 
 
-@pytest.mark.parametrize("name", ["Weight", "Total", "Priority", "Product", "Mass"])
+@pytest.mark.parametrize("name", ["Weight", "Total", "Priority", "Product", "Mass", "Average", "Rank"])
 @pytest.mark.parametrize("lost", ["row", "column"])
 @pytest.mark.parametrize("ratios", [(2, 3, 0.2, 2, 0.25, 0.125), (1.7, 2.6, 0.37, 1.4, 0.23, 0.15)])
 def test_an_item_that_lost_its_row_or_column_is_refused_whatever_its_name(tmp_path, name, lost, ratios):
@@ -175,6 +176,7 @@ def test_an_item_that_lost_its_row_or_column_is_refused_whatever_its_name(tmp_pa
         ("Weight", (0.5, 0.25, 0.25)),
         ("Total", (5, 2.5, 2.5)),
         ("Rank", (1, 2, 2)),
+        ("Average", (1.667, 0.833, 0.833)),
         ("Product", (4, 0.5, 0.5)),
     ],
 )

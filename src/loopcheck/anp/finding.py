@@ -164,28 +164,30 @@ def _is_worked_from(line: np.ndarray, table: np.ndarray, label: Cell) -> bool:
     size = len(table)
     whole = np.nan_to_num(np.where(np.isnan(table), 1 / table.T, table), nan=1)
     means = whole.prod(axis=1) ** (1 / size)
-    shares, word = means / means.sum(), key_without_unit(label)
+    values, vectors = np.linalg.eig(whole)
+    principal = np.abs(vectors[:, values.real.argmax()])
+    methods = (means, principal, (whole / whole.sum(axis=0)).sum(axis=1), whole.sum(axis=1))
+    weights, word = [each / each.sum() for each in methods], key_without_unit(label)
 
-    def are_shares(*totals: float) -> bool:  # each method gives slightly other weights
-        return any(
-            abs(line.sum() / t - 1) < 0.015 and np.allclose(line / t, shares, atol=0.06) for t in totals
-        )
+    def are_weights(*totals: float) -> bool:
+        return any(np.allclose(line / t, each, rtol=0, atol=0.012) for t in totals for each in weights)
 
     def equals(*worked: np.ndarray) -> bool:
         return any(np.allclose(line, each, rtol=0.02, atol=0.005) for each in worked)
 
     if is_total(label):
-        return equals(np.nansum(table, axis=1), whole.sum(axis=1)) or (
-            are_shares(size) and not _on_scale(line.tolist())
-        )
+        return equals(np.nansum(table, axis=1), whole.sum(axis=1)) or are_weights(size)
     if word in ("weight", "priority", "权重"):
-        return are_shares(1, 100)
+        return are_weights(1, 100)
+    if word in ("average", "mean"):
+        return are_weights(1, 100) or equals(means, whole.mean(axis=1), np.nanmean(table, axis=1))
     if word == "product":
         return equals(means**size)
     if word == "rank":
-        return bool(line.min() == 1 and line.max() <= size and line[means.argmax()] <= 2)
-    scaled = are_shares(1, 100, 1 / shares.max(), means.sum(), (whole @ shares).sum())
-    return is_summary(label) or scaled or equals(whole.sum(axis=1), whole @ shares / shares)
+        ordered = any((line[:, None] < line)[each[:, None] > each + 0.02].all() for each in weights)
+        return bool(line.min() == 1 and line.max() <= size and ordered)
+    worked = [vector for w in weights for vector in (w / w.max(), whole @ w, whole @ w / w)]
+    return is_summary(label) or are_weights(1, 100) or equals(*methods, *worked)
 
 
 def _trimmed(found: Found, judgments: bool) -> Found:
@@ -209,7 +211,8 @@ def _trimmed(found: Found, judgments: bool) -> Found:
         if not (given > 0).all() or (np.nan_to_num(table[:: size + 1], nan=1) != 1).any():
             return False
         whole = (given[given > 1] % 1 == 0).all() and not is_summary(label)
-        if not _on_scale(line) and (whole or abs(sum(line) - 1) < 0.015):  # perhaps weights, right or wrong
+        shares = np.isclose(sum(line), (1, 100), rtol=0.015).any()
+        if not _on_scale(line) and (whole or shares):  # perhaps weights, right or wrong
             return False
         table = table.reshape(size, size)
         views = [table, table.T] if across else [table]
