@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import math
 import operator
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -22,7 +23,10 @@ from sympy.core.evalf import PrecisionExhausted
 from loopcheck.errors import InputError
 from loopcheck.inputs.algebra import expanded_size
 from loopcheck.inputs.formulas import substitute
-from loopcheck.symbolic.indexed import references
+from loopcheck.symbolic.evaluation import Plan, Program
+from loopcheck.symbolic.evaluation import Values as Columns
+from loopcheck.symbolic.functions import If
+from loopcheck.symbolic.indexed import Indices, Larger, Smaller, pieces, references
 
 Array = NDArray[np.float64]
 Values = Mapping[str, Fraction]
@@ -44,35 +48,63 @@ def compiled(
     return sympy.lambdify(arguments, formulas, modules, dummify=True, cse=cse, docstring_limit=0)
 
 
+class _OfColumns(Program):
+    """Runs formulas in which each symbol is a column. A part that recurs in them is worked out once."""
+
+    def __init__(self, formulas: Sequence[Expr], column: Mapping[Symbol, int]) -> None:
+        super().__init__({}, ())
+        self.column = column
+        self.uses = Counter(part for outer in pieces(sympy.Tuple(*formulas)) for part in outer.args)
+
+    def varies(self, formula: Expr) -> bool:
+        return bool(references(formula))
+
+    def _plan(self, part: Expr, axes: Indices) -> Plan:
+        if part.is_Symbol:
+            return operator.itemgetter(self.column[part])
+        if isinstance(part, sympy.Max | sympy.Min):
+            own = self.plan(reduce(Larger if isinstance(part, sympy.Max) else Smaller, part.args), axes)
+        elif isinstance(part, sympy.Abs | If):
+            inside = [self.plan(each, axes) for each in part.args]
+            function = If._imp_ if isinstance(part, If) else np.abs
+            own = lambda values: function(*[each(values) for each in inside])
+        else:
+            own = super()._plan(part, axes)
+        if self.uses[part] < 2 or not part.args:
+            return own
+        return lambda values: values[own] if own in values else values.setdefault(own, own(values))
+
+
 class Formulas:
     """Formulas of a play. A play is a row of numbers, with a column for each parameter and unknown."""
 
     def __init__(self, formulas: Iterable[Expr], column: Mapping[Symbol, int]) -> None:
         listed = [sympy.sympify(each, strict=True) for each in formulas]
-        used = sorted(frozenset().union(*map(references, listed)), key=column.__getitem__)
-        self.count, self.columns = len(listed), [column[each] for each in used]
-        self.function = compiled(used, listed, cse=True)
+        self.columns = sorted(column[each] for each in frozenset().union(*map(references, listed)))
+        program = _OfColumns(listed, column)
+        self.plans, self.base = [program.plan(each, ()) for each in listed], Columns(program, {}, {})
 
     def __call__(self, plays: Array) -> Array:
         """Return a row of values for each play."""
-        values = np.empty((len(plays), self.count))
-        for i, value in enumerate(self.function(*(plays[:, each] for each in self.columns))):
-            values[:, i] = value if np.isrealobj(value) else np.nan
+        values, known = np.empty((len(plays), len(self.plans))), self.base.at({})
+        known.update((each, plays[:, each]) for each in self.columns)
+        for i, plan in enumerate(self.plans):
+            values[:, i] = plan(known)
         return values
 
     def slopes(self, plays: Array, by: Sequence[int], others: Sequence[int] = ()) -> tuple[Array, Array]:
         """Return each play's Jacobian, by a complex step, and how much the `others` add to each formula."""
         steps = dict(zip(by, 1j * STEP * np.eye(len(by) + 1)[:, :, None], strict=False))
         last = 1j * STEP * np.eye(len(by) + 1)[-1][:, None]
-        arguments = []
+        known = self.base.at({})
         for each in self.columns:
             value = plays[:, each]
             if each in others:  # unequal weights, so that two of them do not cancel
                 value = value * (1 + last * (1.5 + np.sin(each)))
-            arguments.append(value + steps[each] if each in steps else value)
-        rates = np.empty((self.count, len(by) + 1, len(plays)))
-        for i, value in enumerate(self.function(*arguments)):
-            rates[i] = np.imag(value)
+            known[each] = value + steps[each] if each in steps else value
+        rates = np.empty((len(self.plans), len(by) + 1, len(plays)))
+        for i, plan in enumerate(self.plans):
+            rates[i] = plan(known).imag
         rates /= STEP
         return rates[:, :-1].transpose(2, 0, 1), np.abs(rates[:, -1].T)
 
