@@ -67,6 +67,7 @@ class Budget:
     answers: dict[Condition, z3.ModelRef | None] = field(default_factory=dict)
     counted: int = 0
     _formulas: dict[Condition, z3.BoolRef] = field(default_factory=dict)
+    _declared: set[str] = field(default_factory=set)
 
     @cached_property
     def context(self) -> z3.Context:
@@ -78,10 +79,23 @@ class Budget:
         simplify = z3.With(z3.Tactic("simplify", self.context), elim_and=True, blast_distinct=True)
         return z3.Then(simplify, "tseitin-cnf-core", "nlsat", ctx=self.context)
 
+    @cached_property
+    def parser(self) -> z3.ParserContext:
+        """One for all its questions, as setting a parser up takes longer than most of them."""
+        return z3.ParserContext(self.context)
+
+    def _parsed(self, assertion: str, names: Iterable[str]) -> z3.BoolRef:
+        new = [name for name in names if name not in self._declared]
+        self._declared.update(new)
+        declared = "".join(f"(declare-const {code_of(name)} Real)" for name in new)
+        return self.parser.from_string(f"{declared}(assert {assertion})")[0]
+
     def _stated(self, condition: Condition) -> z3.BoolRef:
         if condition not in self._formulas:
             if isinstance(condition, Atom):
-                (formula,) = z3.parse_smt2_string(_script(condition), ctx=self.context)
+                relation = "distinct" if condition.signs == NOT_NIL else RELATIONS[condition.signs]
+                polynomial = condition.polynomial
+                formula = self._parsed(f"({relation} {_polynomial(polynomial)} 0.0)", polynomial.degrees)
             else:
                 assert isinstance(condition, Join)
                 parts = (z3.Ast * len(condition.parts))(*(self._stated(each).ast for each in condition.parts))
@@ -95,8 +109,7 @@ class Budget:
         code, ball = code_of(name), variable(name).ball()
         equation = _polynomial(GENERATORS[name].arguments[0]).replace(code_of("root"), code)
         low, high = (_numeral(ball.mid().fmpq() + 2 * way * ball.rad().fmpq()) for way in (-1, 1))
-        script = f"(declare-const {code} Real)(assert (and (= {equation} 0.0) (<= {low} {code} {high})))"
-        return z3.parse_smt2_string(script, ctx=self.context)[0]
+        return self._parsed(f"(and (= {equation} 0.0) (<= {low} {code} {high}))", [name])
 
     def spend(self, steps: int) -> None:
         self.left -= steps
@@ -141,13 +154,6 @@ def _polynomial(polynomial: Ratio) -> str:
         for coefficient, powers in polynomial.terms()
     )
     return f"(+ 0.0 {' '.join(f'(* 1.0 {term})' for term in terms)})"
-
-
-def _script(atom: Atom) -> str:
-    """Write an atom in SMT-LIB."""
-    declared = "".join(f"(declare-const {code_of(name)} Real)" for name in atom.polynomial.degrees)
-    relation = "distinct" if atom.signs == NOT_NIL else RELATIONS[atom.signs]
-    return f"{declared}(assert ({relation} {_polynomial(atom.polynomial)} 0.0))"
 
 
 def _roots_in(condition: Condition) -> list[str]:

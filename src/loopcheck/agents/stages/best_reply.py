@@ -47,7 +47,10 @@ def design(count: int, size: int) -> tuple[Array, NDArray[np.intp]]:
     if 2**size <= count // 4:
         points[: 2**size] = (np.arange(2**size)[:, None] >> np.arange(size)) & 1 if size > 1 else points[:2]
     distances = sum((each[:, None] - each) ** 2 for each in points.T)
-    nearest = np.argsort(distances, axis=1, kind="stable")[:, 1 : min(3 * size - 1, count - 1) + 1]
+    wanted = min(3 * size - 1, count - 1)
+    nearest = np.sort(np.argpartition(distances, wanted, axis=1)[:, : wanted + 1], axis=1)
+    order = np.argsort(np.take_along_axis(distances, nearest, 1), axis=1, kind="stable")
+    nearest = np.take_along_axis(nearest, order[:, 1:], 1)
     if size == 1:  # an end has one neighbour
         nearest[:, 1] = np.where(np.isin(points[:, 0], (0, 1)), nearest[:, 0], nearest[:, 1])
     return points, nearest
