@@ -337,7 +337,7 @@ def read_typed(
     data: Data, table: str | PathLike[str] | Mapping[str, np.ndarray], digits: int | None = None
 ) -> Typed:
     """Read a file with the columns ``variable`` and ``value``, or a mapping of names to values or arrays."""
-    families = {**data.statement.reported, **data.statement.agents}
+    families = data.statement.outcomes
     entries = (
         _from_mapping(data, families, table)
         if isinstance(table, Mapping)

@@ -219,12 +219,8 @@ def _multiplied_out(formula: sympy.Expr) -> sympy.Expr:
 def _without(statement: Statement, agent: str, name: str) -> Statement | None:
     """Drop a choice or a price that cancels out of an agent's objective, unless anything else needs it."""
     moved = dependents(statement.formulas, [name])
-    others = [each.formula for each in statement.agents.values() if each.name != agent]
-    others += [each.formula for each in statement.definitions.values() if each.given]
-    others += [each.slack for each in statement.constraints.values()]
-    others += [each.condition for each in statement.unknowns.values() if each.condition is not None]
-    others += [each.formula for each in statement.rates.values()]
-    if any(names(each) & (moved - {agent}) for each in others):
+    needed = statement.needed_beside(agent).union(*(names(each.formula) for each in statement.rates.values()))
+    if needed & (moved - {agent}):
         return None
     own, through = statement.agents[agent], statement.transparent
     if name in names(_multiplied_out(inlined(own.formula, through))):

@@ -286,12 +286,7 @@ class _Chance:
             | {n: replace(each, formula=each.formula.xreplace({risk: value})) for n, each in shown.items()},
             agents={**statement.agents, agent.name: replace(own, formula=objective.xreplace({risk: value}))},
         )
-        mine = dependents(self.statement.formulas, [name]) - {agent.name}
-        others = [each.formula for each in self.statement.agents.values() if each.name != agent.name]
-        others += [each.slack for each in statement.constraints.values()]
-        others += [each.formula for each in statement.definitions.values() if each.given]
-        others += [each.condition for each in statement.unknowns.values() if each.condition is not None]
-        if any(names(each) & {*mine, agent.name} for each in others):
+        if statement.needed_beside(agent.name) & dependents(self.statement.formulas, [name]):
             raise InputError(f"the CVaR of {agent.name} is used elsewhere too", _OWN, agent.place)
 
 

@@ -24,7 +24,7 @@ from loopcheck.inputs.formulas import split_member
 from loopcheck.inputs.parameters import normal_name, number
 from loopcheck.solvers.local import STEP
 from loopcheck.symbolic.evaluation import Program, Ranges, Values
-from loopcheck.symbolic.functions import If, Seam, live
+from loopcheck.symbolic.functions import If, live
 from loopcheck.symbolic.indexed import Family, Indices, Sum, free, names, pieces, remembered, rename, root
 
 _TABLES = (".csv", ".tsv", ".txt", ".xlsx")
@@ -286,6 +286,11 @@ class Data(Mapping[str, Any]):
         """Return the number of members over some indices."""
         return math.prod(self.shape(indices))
 
+    @property
+    def size(self) -> int:
+        """The number of choices, trades and variables."""
+        return sum(self.count(each.indices) for each in self.statement.unknowns.values())
+
     def labels(self, index: str) -> Sequence[str | int]:
         """Return the labels over which an index runs."""
         given = self.statement.sets[root(index)]
@@ -371,13 +376,6 @@ class Data(Mapping[str, Any]):
         return found
 
     @cached_property
-    def discrete(self) -> frozenset[str]:
-        """The parameters that give a count or a stage."""
-        counts = [given for given in self.statement.sets.values() if isinstance(given, str)]
-        stages = [each.stage for each in self.statement.unknowns.values() if each.stage is not None]
-        return frozenset(counts).union(*map(names, stages))
-
-    @cached_property
     def staged(self) -> bool:
         """Whether it is solved stage by stage: as some choices come before others, or as a formula jumps."""
         for premise in self.statement.premises:
@@ -416,8 +414,8 @@ class Data(Mapping[str, Any]):
             above = self._ranges.values.full(If(gap, 1, 0), tuple(sorted(free(gap)))) > 0
             return bool(above.any()), not above.all()
 
-        for family in self.statement.branching:
+        for family in self.statement.may_jump:
             counted = (part for formula in family.formulas for part in live(formula, sides))
-            if any(isinstance(p, If) and not isinstance(p, Seam) and varies(p.args[0]) for p in counted):
+            if any(map(self.statement.jumps_at, counted)):
                 return family
         return None

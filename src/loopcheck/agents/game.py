@@ -148,7 +148,7 @@ class Game:
         (move, *others), *later = self.model.stages
         if others or not 0 < len(later) < 3 or (key := tuple(values.items())) in self._tested:
             return
-        if self.board.jump(values):
+        if self.model.jump:
             return
         exact = _exactly(self._own(values))
         with np.errstate(all="ignore"):

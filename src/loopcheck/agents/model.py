@@ -17,11 +17,10 @@ from loopcheck.agents.cases import BASE, Case, CasesFile, case_names, earlier_th
 from loopcheck.agents.conditions import Derivation, derive
 from loopcheck.agents.data import Data, Reader, Source
 from loopcheck.agents.dynamics import without_states
-from loopcheck.agents.finding import Finding
 from loopcheck.agents.reading import state
 from loopcheck.agents.result import AgentsResult, outcomes_of
 from loopcheck.agents.settling import Settled, settle
-from loopcheck.agents.staging import Games
+from loopcheck.agents.staging import Finding, Games
 from loopcheck.agents.statement import Statement
 from loopcheck.agents.supposing import after_moves, applying, refuse_contradictions, supposed
 from loopcheck.agents.system import System
@@ -32,7 +31,7 @@ from loopcheck.inputs.suppositions import Supposition, read_suppositions
 from loopcheck.interface import Outcomes
 from loopcheck.progress import tell
 from loopcheck.symbolic.algebra import UndecidedError
-from loopcheck.symbolic.indexed import names, ref
+from loopcheck.symbolic.indexed import ref
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -80,11 +79,7 @@ class Study:
         statement = state(document)  # type: ignore[arg-type]
         keys = dict(zip(statement.parameters, document.data.parameters, strict=False))  # less states
         found = [name for name, key in keys.items() if document.data.parameters[key] is None]
-        stages = (each.stage for each in statement.unknowns.values() if each.stage is not None)
-        counts = {each for each in statement.sets.values() if isinstance(each, str)}.union(
-            *map(names, stages)
-        )
-        for name in counts.intersection(found):
+        for name in statement.discrete.intersection(found):
             raise InputError(f"{name} is a count or a stage", "Give it a number", statement.places[name])
         self._fill({keys[name]: 0.31 + 0.013 * at for at, name in enumerate(found)})  # until they are found
         base = replace(self._stated(self.document, statement), found=found)
@@ -133,7 +128,7 @@ class Study:
 
             loans.append(loan := Loan(other, self.model(other), outcomes))
             statement = loan.model.statement
-            known = {**statement.reported, **statement.agents}
+            known = statement.outcomes
             for name in (name for name in outcomes.values() if name not in known):
                 raise unknown_name(f"outcome of {other},", name, known, case.place())
             for own, value in loan.values().items():
@@ -287,8 +282,7 @@ class AgentsModel:
     @property
     def batch(self) -> int:
         """How many points of a sweep it likes to solve together."""
-        size = sum(self.data.count(each.indices) for each in self.data.statement.unknowns.values())
-        return 2500 if self.data.staged else max(4, min(100, 500_000 // size))
+        return 2500 if self.data.staged else max(4, min(100, 500_000 // self.data.size))
 
     def with_parameters(self, changes: Mapping[str, Any] | None = None, /, **more: Any) -> Self:
         """Return a copy with some parameters, or members of them, changed. Nothing is derived again."""
@@ -385,7 +379,7 @@ class AgentsModel:
         data = self._playable
         finding: Finding
         wanted = (
-            [n for n in self.parameters if n not in data.discrete]
+            [n for n in self.parameters if n not in data.statement.discrete]
             if derivatives is True
             else derivatives or ()
         )
@@ -528,10 +522,8 @@ class AgentsModel:
         data, candidate = self._playable, self.solve(tolerance=tolerance) if candidate is None else candidate
         if isinstance(candidate, AgentsResult):
             arrays = candidate.finding.arrays or candidate.require().finding.arrays
-            families = {**data.statement.reported, **data.statement.agents}
-            if {n: a.shape for n, a in arrays.items()} != {
-                n: data.shape(f.indices) for n, f in families.items()
-            }:
+            shapes = {name: data.shape(each.indices) for name, each in data.statement.outcomes.items()}
+            if {name: each.shape for name, each in arrays.items()} != shapes:
                 raise InputError(
                     "this result is of a model with other names or sets", "Audit it with its own"
                 )

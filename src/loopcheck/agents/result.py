@@ -12,7 +12,8 @@ import numpy as np
 
 from loopcheck.agents import wording
 from loopcheck.agents.data import Data
-from loopcheck.agents.finding import Finding, listed
+from loopcheck.agents.finding import listed
+from loopcheck.agents.staging import Finding
 from loopcheck.agents.statement import STEADY
 from loopcheck.agents.supposing import binding, broken
 from loopcheck.errors import InputError, SolveError
@@ -207,7 +208,7 @@ class AgentsResult:
         At a kink this is the derivative for an increase. It is NaN for a value that is not unique.
         """
         family, _ = self.data.locate(parameter, self.data.statement.parameters)
-        if family.name in self.data.discrete:
+        if family.name in self.data.statement.discrete:
             raise InputError(
                 f"{family.name} is a count or a stage, so nothing has a derivative by it", "Sweep it"
             )

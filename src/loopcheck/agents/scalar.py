@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from typing import NamedTuple
 
 import numpy as np
 import sympy
@@ -17,28 +18,35 @@ from loopcheck.symbolic.functions import If
 from loopcheck.symbolic.indexed import INSIDE, SAME, ZERO, Family, Kink, Sum, free, is_label, parts, unshifted
 
 
+class End(NamedTuple):
+    """A finite bound: ``lower`` or ``upper``, its formula, the room that is left, and the way inwards."""
+
+    word: str
+    bound: Expr
+    room: Expr
+    way: int
+
+
 @dataclass(frozen=True)
-class ScalarChoice:
-    """Something that one agent chooses. A trade has two agents, its seller and its buyer, and a price."""
+class Bounded:
+    """An unknown between bounds. Its condition, if it has one, is 0 there and positive on the lower.
+
+    A choice has one agent, and a trade its seller, its buyer and a price. A market's variable has none.
+    """
 
     symbol: Symbol
-    agents: tuple[str, ...]
-    stage: float = 1
-    lower: Expr = S.Zero
+    lower: Expr = S.NegativeInfinity
     upper: Expr = S.Infinity
-    start: Expr = S.One
+    start: Expr = S.Zero
+    condition: Expr = S.Zero
+    agents: tuple[str, ...] = ()
+    stage: float = 1
     price: Symbol | None = None
 
-
-@dataclass(frozen=True)
-class ScalarVariable:
-    """An unknown that nobody chooses. Its condition is 0 between its bounds, and positive on the lower."""
-
-    symbol: Symbol
-    condition: Expr
-    lower: Expr = S.Zero
-    upper: Expr = S.Infinity
-    start: Expr = S.One
+    @cached_property
+    def ends(self) -> list[End]:
+        both = (("lower", self.lower, 1), ("upper", self.upper, -1))
+        return [End(word, at, way * (self.symbol - at), way) for word, at, way in both if not at.is_infinite]
 
 
 @dataclass(frozen=True)
@@ -72,16 +80,19 @@ class Scalar:
         Each agent's objective as typed. Those in `minimisers` want it low.
     reported
         Further named formulas, such as those of `define`.
+    jump
+        A family whose formula may jump as an unknown changes.
     """
 
     parameters: tuple[Symbol, ...]
-    choices: tuple[ScalarChoice, ...]
+    choices: tuple[Bounded, ...]
     objectives: Mapping[str, Expr]
     minimisers: frozenset[str] = frozenset()
     constraints: tuple[ScalarConstraint, ...] = ()
-    variables: tuple[ScalarVariable, ...] = ()
+    variables: tuple[Bounded, ...] = ()
     given: Mapping[Symbol, Expr] = field(default_factory=dict)
     reported: Mapping[str, Expr] = field(default_factory=dict)
+    jump: str | None = None
 
     @cached_property
     def stage_numbers(self) -> list[float]:
@@ -95,7 +106,7 @@ class Scalar:
         return found | dict.fromkeys(market, self.stage_numbers[-1])
 
     @property
-    def bounded(self) -> list[ScalarChoice | ScalarVariable]:
+    def bounded(self) -> list[Bounded]:
         return [*self.choices, *self.variables]
 
     @cached_property
@@ -104,7 +115,7 @@ class Scalar:
         groups = [*(each.agents for each in self.choices), *(each.agents for each in self.constraints)]
         return frozenset(name for agents in groups if len(agents) > 1 for name in agents)
 
-    def chosen(self, stage: int) -> list[ScalarChoice]:
+    def chosen(self, stage: int) -> list[Bounded]:
         """List the choices of a stage, by its position."""
         return [each for each in self.choices if each.stage == self.stage_numbers[stage]]
 
@@ -158,7 +169,7 @@ def structure(data: Data) -> Hashable:
         for name, source in data.sources.items()
         if source.formulas
     ]
-    return (*data.sizes.items(), *masks, *formulas)
+    return (*data.sizes.items(), *masks, *formulas, data.jump)
 
 
 def numbers(data: Data) -> dict[str, float]:
@@ -178,17 +189,14 @@ def expand(data: Data) -> Scalar:
     for unknown in statement.unknowns.values():
         for at, name, where in writer.members(unknown):
             limits = [writer.written(each, where) for each in (unknown.lower, unknown.upper, unknown.start)]
+            bounded = Bounded(sympy.Symbol(name), *limits)
             if unknown.condition is not None:
-                variables.append(
-                    ScalarVariable(sympy.Symbol(name), writer.written(unknown.condition, where), *limits)
-                )
+                variables.append(replace(bounded, condition=writer.written(unknown.condition, where)))
                 continue
             owners = tuple(data.member(statement.agents[a], _positions(i, where)) for a, i in unknown.owners)
             price = unknown.price and writer.written(unknown.price.symbol, where)
             stage = float(data.stages[unknown.name][at])
-            choices.append(
-                ScalarChoice(sympy.Symbol(name), owners, stage, limits[0], limits[1], limits[2], price)
-            )
+            choices.append(replace(bounded, agents=owners, stage=stage, price=price))
     constraints = []
     for each in statement.constraints.values():
         for _, name, where in writer.members(each):
@@ -224,6 +232,7 @@ def expand(data: Data) -> Scalar:
         tuple(variables),
         given,
         reported,
+        data.jump.name if data.jump else None,
     )
 
 

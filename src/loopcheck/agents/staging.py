@@ -5,14 +5,14 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from loopcheck.agents.data import Data
-from loopcheck.agents.finding import Answer, Finding
+from loopcheck.agents.finding import Answer
 from loopcheck.agents.scalar import expand, numbers, structure
+from loopcheck.agents.settling import Settled
 from loopcheck.errors import InputError, LoopcheckError, SolveError
 from loopcheck.symbolic.algebra import UndecidedError
 from loopcheck.symbolic.indexed import names
@@ -31,17 +31,12 @@ STEP = 1e-4  # of a difference, as a share of the parameter
 
 def _arrays(data: Data, values: Mapping[str, Any], missing: Any = np.nan) -> dict[str, Any]:
     """Gather members' values into an array for each reported family and agent."""
-    families = {**data.statement.reported, **data.statement.agents}
     return {
         name: np.reshape(
             [values.get(each, missing) for each in data.members(family)], data.shape(family.indices)
         )
-        for name, family in families.items()
+        for name, family in data.statement.outcomes.items()
     }
-
-
-def _size(data: Data) -> int:
-    return sum(data.count(each.indices) for each in data.statement.unknowns.values())
 
 
 def _members(data: Data, arrays: Mapping[str, Any]) -> dict[str, Any]:
@@ -77,7 +72,7 @@ class Games:
     def certified(self, data: Data, finding: Finding, time_limit: float | None) -> Finding:
         """Have exact algebra settle a small model of one stage that was only searched, or failed."""
         doubtful = finding.trouble or any("searched" in each for each in finding.verdicts.values())
-        if not doubtful or _size(data) > MAX_CERTIFIED:
+        if not doubtful or data.size > MAX_CERTIFIED:
             return finding
         with suppress(UndecidedError, InputError):
             near = {} if finding.trouble else _members(data, finding.arrays)
@@ -112,7 +107,7 @@ class Games:
         """Return a small model in exact terms."""
         from loopcheck.agents.exact.algebra import AgentsAlgebra
 
-        if _size(data) > MAX_EXACT:
+        if data.size > MAX_EXACT:
             raise UndecidedError("it has too many unknowns for exact algebra")
         try:
             game, values = self.game(data), numbers(data)
@@ -121,7 +116,7 @@ class Games:
         tests = [
             side for each in data.statement.unknowns.values() for a, _, b in each.where for side in (a, b)
         ]
-        structural = set(data.discrete).union(*map(names, tests))
+        structural = set(data.statement.discrete).union(*map(names, tests))
         for _ in data.sources:
             structural.update(*(data.sources[name].uses for name in structural if name in data.sources))
         own = {each.name: values[each.name] for each in game.model.parameters}
@@ -149,54 +144,24 @@ class Games:
 
 
 class Staged:
-    """An `Answer`, as the arrays that a result shows."""
+    """An `Answer`, as the arrays that a result shows. `Settled` says what each attribute is."""
 
     monotone = None
 
     def __init__(self, games: Games, data: Data, answer: Answer) -> None:
-        self.games, self.data, self.answer = games, data, answer
-
-    @property
-    def trouble(self) -> tuple[str, str] | None:
-        """The status and the reason, if this is no equilibrium."""
-        return (self.answer.status, self.answer.failure) if self.answer.failure else None
-
-    @property
-    def steps(self) -> dict[str, Any]:
-        """The residual, the iterations and the method."""
-        return {key: getattr(self.answer, key) for key in ("residual", "iterations", "method")}
-
-    @cached_property
-    def arrays(self) -> dict[str, Any]:
-        """Every reported value and objective."""
-        return {} if self.trouble else _arrays(self.data, self.answer.numbers)
-
-    @cached_property
-    def errors(self) -> dict[str, Any]:
-        """How far each value may be off."""
-        found = _arrays(self.data, self.answer.errors, 0.0)
-        return {name: found[name] + np.spacing(np.abs(each)) for name, each in self.arrays.items()}
-
-    @cached_property
-    def marks(self) -> dict[str, Any]:
-        """The members that are not unique."""
-        return _arrays(self.data, dict.fromkeys(self.answer.not_unique, True), False)
-
-    @cached_property
-    def verdicts(self) -> dict[str, Any]:
-        """For each agent, ``concave`` or ``proved`` if it has no better move, and else ``searched``."""
-        found = _arrays(self.data, self.answer.verdicts, "searched")
-        return {name: found[name] for name in self.data.statement.agents}
-
-    @property
-    def gains(self) -> dict[str, Any]:
-        """Nobody was found to gain."""
-        return {name: np.zeros(each.shape) for name, each in self.verdicts.items()}
-
-    @property
-    def notes(self) -> Sequence[str]:
-        """How it was solved, and what is known of each move."""
-        return self.answer.notes
+        self.games, self.data, self.answer, self.notes = games, data, answer, answer.notes
+        self.trouble = (answer.status, answer.failure) if answer.failure else None
+        self.steps: dict[str, Any] = {
+            "residual": answer.residual,
+            "iterations": answer.iterations,
+            "method": answer.method,
+        }
+        self.arrays = {} if self.trouble else _arrays(data, answer.numbers)
+        errors, verdicts = _arrays(data, answer.errors, 0.0), _arrays(data, answer.verdicts, "searched")
+        self.errors = {name: errors[name] + np.spacing(np.abs(each)) for name, each in self.arrays.items()}
+        self.marks = _arrays(data, dict.fromkeys(answer.not_unique, True), False)
+        self.verdicts = {name: verdicts[name] for name in data.statement.agents}
+        self.gains = {name: np.zeros(each.shape) for name, each in self.verdicts.items()}
 
     def derivative(self, parameter: str) -> dict[str, Any]:
         """Return how fast everything changes as a parameter rises, from two small steps up."""
@@ -219,3 +184,6 @@ class Staged:
                 raise SolveError("The solution jumps here as the parameter changes, so it has no derivative.")
             slopes[name] = (4 * near - far) / (2 * step)
         return slopes
+
+
+Finding = Settled | Staged  # what either solver hands to a result

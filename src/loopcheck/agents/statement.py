@@ -13,7 +13,7 @@ import sympy
 from loopcheck.errors import InputError, Place
 from loopcheck.inputs.formulas import SUM
 from loopcheck.symbolic.evaluation import Program
-from loopcheck.symbolic.functions import If, Provided, Reciprocal
+from loopcheck.symbolic.functions import If, Provided, Reciprocal, Seam
 from loopcheck.symbolic.indexed import (
     INSIDE,
     ONE,
@@ -166,9 +166,14 @@ class Statement:
         return {**self.unknowns, **self.prices, **self.definitions, **self.constraints}
 
     @cached_property
+    def outcomes(self) -> dict[str, Family]:
+        """Those, and the objectives."""
+        return {**self.reported, **self.agents}
+
+    @cached_property
     def families(self) -> dict[str, Family]:
         """Every family."""
-        return {**self.parameters, **self.reported, **self.agents}
+        return {**self.parameters, **self.outcomes}
 
     @cached_property
     def formulas(self) -> dict[str, Definition]:
@@ -187,6 +192,13 @@ class Statement:
         return len(stages) > 1 or any(each.free_symbols for each in stages)
 
     @cached_property
+    def discrete(self) -> frozenset[str]:
+        """The parameters that give a count or a stage."""
+        counts = [given for given in self.sets.values() if isinstance(given, str)]
+        stages = [each.stage for each in self.unknowns.values() if each.stage is not None]
+        return frozenset(counts).union(*map(names, stages))
+
+    @cached_property
     def program(self) -> Program:
         """What evaluates its formulas."""
         return Program(self.formulas, [*self.unknowns, *self.prices, *self.constraints])
@@ -197,6 +209,23 @@ class Statement:
         return [
             f for f in self.families.values() if any(isinstance(p, If) for e in f.formulas for p in pieces(e))
         ]
+
+    @cached_property
+    def may_jump(self) -> list[Family]:
+        """Those in which an unknown decides an ``if`` whose branches are not known to meet."""
+        return [f for f in self.branching if any(self.jumps_at(p) for e in f.formulas for p in pieces(e))]
+
+    def jumps_at(self, part: sympy.Expr) -> bool:
+        """Say whether a part of a formula is such an ``if``."""
+        return isinstance(part, If) and not isinstance(part, Seam) and self.program.varies(part.args[0])
+
+    def needed_beside(self, agent: str) -> frozenset[str]:
+        """Return the names in all that makes an equilibrium, but for one agent's objective."""
+        found = [each.formula for each in self.agents.values() if each.name != agent]
+        found += [each.formula for each in self.definitions.values() if each.given]
+        found += [each.slack for each in self.constraints.values()]
+        found += [each.condition for each in self.unknowns.values() if each.condition is not None]
+        return frozenset().union(*map(names, found))
 
     def chosen(self, agent: str) -> Iterator[tuple[Unknown, Owner]]:
         """Yield what an agent chooses, sells or buys."""

@@ -93,9 +93,7 @@ def after_moves(model: AgentsModel, moves: Collection[str]) -> tuple[Supposition
     for each in model.supposed:
         entries += [f"{name} > 0" for name in unset(model)] if each.text == POSITIVE else [each.text]
     made = [each for each in scalar.choices if split_member(each.symbol.name)[0] in moves]
-    for choice in made:
-        ends = ((">=", choice.lower), ("<=", choice.upper))
-        entries += [f"{choice.symbol} {sign} {text(end)}" for sign, end in ends if not end.is_infinite]
+    entries += [f"{c.symbol} {'>=' if e.way > 0 else '<='} {text(e.bound)}" for c in made for e in c.ends]
     known = {*scalar.parameters, *(each.symbol for each in made)}
     own = (each for each in scalar.constraints if each.slack.free_symbols <= known)
     entries += [f"{text(each.slack)} {'=' if each.equality else '>='} 0" for each in own]
@@ -109,9 +107,7 @@ def after_moves(model: AgentsModel, moves: Collection[str]) -> tuple[Supposition
 def limits_of(scalar: Scalar, kinks: bool = False) -> dict[str, sympy.Expr]:
     """Name each inequality, bound and perhaps kink, with the gap that is 0 where it binds."""
     found = {each.name: each.slack for each in scalar.constraints if not each.equality}
-    for each in scalar.bounded:
-        ends = ((each.lower, each.symbol - each.lower), (each.upper, each.upper - each.symbol))
-        found |= {f"{each.symbol} = {text(end)}": gap for end, gap in ends if not end.is_infinite}
+    found |= {f"{each.symbol} = {text(end.bound)}": end.room for each in scalar.bounded for end in each.ends}
     formulas = [*scalar.objectives.values(), *(each.slack for each in scalar.constraints)] if kinks else []
     for kink in sorted({kink for each in formulas for kink in each.atoms(sympy.Max, sympy.Min)}, key=str):
         for a, b in itertools.combinations(sorted(kink.args, key=lambda each: bool(each.is_number)), 2):

@@ -10,7 +10,7 @@ import pandas as pd
 
 from loopcheck.agents import wording
 from loopcheck.agents.data import Data
-from loopcheck.agents.finding import Finding
+from loopcheck.agents.staging import Finding
 from loopcheck.agents.statement import Statement
 from loopcheck.solvers.solution import MAX_ROWS
 from loopcheck.symbolic.evaluation import aligner

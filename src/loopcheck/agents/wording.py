@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from loopcheck.agents.data import Data
-from loopcheck.agents.finding import Finding, listed
+from loopcheck.agents.finding import listed
+from loopcheck.agents.staging import Finding
 from loopcheck.symbolic.indexed import dependents, names
 
 
@@ -83,7 +84,10 @@ def _evidence(data: Data, verdicts: Mapping[str, Any]) -> Iterator[str]:
 
 def idle(data: Data, spared: Collection[str]) -> Iterator[str]:
     """Say what in the file has no effect, but for the parameters that are `spared`."""
-    statement, used = data.statement, set(data.discrete).union(*(each.uses for each in data.sources.values()))
+    statement, used = (
+        data.statement,
+        set(data.statement.discrete).union(*(each.uses for each in data.sources.values())),
+    )
     for family in statement.families.values():
         used.update(*(names(each) for each in family.formulas))
     if unused := [name for name in statement.parameters if name not in used and name not in spared]:

@@ -62,12 +62,16 @@ class _OfColumns(Program):
     def _plan(self, part: Expr, axes: Indices) -> Plan:
         if part.is_Symbol:
             return operator.itemgetter(self.column[part])
+        own: Plan
         if isinstance(part, sympy.Max | sympy.Min):
             own = self.plan(reduce(Larger if isinstance(part, sympy.Max) else Smaller, part.args), axes)
         elif isinstance(part, sympy.Abs | If):
             inside = [self.plan(each, axes) for each in part.args]
             function = If._imp_ if isinstance(part, If) else np.abs
-            own = lambda values: function(*[each(values) for each in inside])
+
+            def own(values: Columns) -> Any:
+                return function(*[each(values) for each in inside])
+
         else:
             own = super()._plan(part, axes)
         if self.uses[part] < 2 or not part.args:

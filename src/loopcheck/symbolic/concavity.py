@@ -1,22 +1,28 @@
-"""Proof that a formula is convex or concave in some choices, over a box, for every member at once.
+"""Proofs that a formula is concave in some choices. What they do not reach may still be true.
 
-It applies the rules for composing convex functions (Boyd and Vandenberghe, Convex Optimization, 2004,
-section 3.2) and, to a smooth formula of one choice, the range of its second derivative. What the rules do
-not reach is not proved, though it may be true.
+`Concavity` takes every member of a family at once, over a box. It applies the rules for composing convex
+functions (Boyd and Vandenberghe, Convex Optimization, 2004, section 3.2) and, to a smooth formula of one
+choice, the range of its second derivative. `definite` takes the second derivatives of a quadratic at many
+plays of a search at once. `concave_throughout` takes them exactly, for a whole range of the parameters.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cache, reduce
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
 
+from loopcheck.symbolic.conditions import compare
 from loopcheck.symbolic.evaluation import Range, Ranges, over
 from loopcheck.symbolic.functions import If
 from loopcheck.symbolic.indexed import ZERO, Indices, Kink, Larger, Slopes, Sum, names, pieces
+
+if TYPE_CHECKING:
+    from loopcheck.symbolic.algebra import Ratio
+    from loopcheck.symbolic.decisions import Decider
 
 Curvature = tuple[Any, Any]  # for each member: whether it is proved convex, and whether concave
 
@@ -115,3 +121,27 @@ def _power(exponent: np.ndarray, positive: np.ndarray, convex: np.ndarray, conca
     rising = (exponent >= 1) & ((convex & positive) | (linear & (fraction | (exponent % 2 == 0))))
     falling = (exponent <= 0) & concave & (positive | fraction)
     return rising | falling, (exponent >= 0) & (exponent <= 1) & concave
+
+
+def definite(matrices: np.ndarray, margin: float) -> Any:
+    """Mark the matrices whose symmetric part, scaled to a unit diagonal, has no eigenvalue below `margin`."""
+    unit = np.sqrt(np.abs(np.diagonal(matrices, axis1=1, axis2=2))) + 1e-100
+    scaled = (matrices + matrices.transpose(0, 2, 1)) / (2 * unit[:, :, None] * unit[:, None, :])
+    finite: Any = np.isfinite(scaled).all(axis=(1, 2))
+    return finite & (np.linalg.eigvalsh(np.where(finite[:, None, None], scaled, 0))[:, 0] >= margin)
+
+
+def concave_throughout(gain: Ratio, names: Sequence[str], decider: Decider) -> bool:
+    """Say whether the second derivatives are proved negative semidefinite, by symmetric elimination."""
+    if any(map(gain.through, names)):
+        return False
+    matrix = [[gain.derivative(a).derivative(b) for b in names] for a in names]
+    while matrix:
+        (pivot, *row), *matrix = matrix
+        if not decider.certain(decider.reduced(compare(pivot, "<" if any(row) else "<="))):
+            return False
+        matrix = [
+            [x - line[0] * y / pivot if y else x for x, y in zip(line[1:], row, strict=True)]
+            for line in matrix
+        ]
+    return True

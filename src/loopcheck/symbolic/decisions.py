@@ -185,6 +185,9 @@ class Oracle(Protocol):
     def possible(self, condition: Condition) -> bool:
         """Return False only if the case need not be followed."""
 
+    def within(self, condition: Condition) -> Oracle:
+        """Return one that supposes a condition too."""
+
     def reduced(self, condition: Condition) -> Condition:
         """Return a condition that says the same, and may be shorter."""
 
@@ -380,6 +383,9 @@ class Guide:
         return not condition.variables <= self.point.keys() or bool(
             self.sign(condition.polynomial) & condition.signs
         )
+
+    def within(self, condition: Condition) -> Guide:
+        return self
 
     def reduced(self, condition: Condition) -> Condition:
         return condition

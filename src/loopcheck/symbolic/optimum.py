@@ -41,7 +41,7 @@ from loopcheck.symbolic.equations import (
     without,
     zeros,
 )
-from loopcheck.symbolic.piecewise import Case, absolute_values
+from loopcheck.symbolic.piecewise import Case, unsigned
 
 MAX_CANDIDATES = 600
 
@@ -89,14 +89,12 @@ def _placed(candidate: Candidate, name: str, case: Case, oracle: Oracle) -> Iter
 
 
 def _unsigned(candidate: Candidate, oracle: Oracle) -> Iterator[Candidate]:
-    for name, inner in absolute_values([candidate.value, *candidate.moves.values()]):
-        for side in (inner, -inner):
-            if oracle.possible(where := candidate.where & oracle.reduced(compare(side, ">="))):
-                moves = {key: each.put({name: side}) for key, each in candidate.moves.items()}
-                value = candidate.value.put({name: side})
-                yield from _unsigned(replace(candidate, where=where, value=value, moves=moves), oracle)
-        return
-    yield candidate
+    for where, (value, *moves) in unsigned(
+        candidate.where, [candidate.value, *candidate.moves.values()], oracle
+    ):
+        yield replace(
+            candidate, where=where, value=value, moves=dict(zip(candidate.moves, moves, strict=True))
+        )
 
 
 def _at_zeros(

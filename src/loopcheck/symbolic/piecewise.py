@@ -139,24 +139,27 @@ def cases_of(formula: sympy.Expr, meaning: Meaning, oracle: Oracle) -> list[Case
         done[part] = _needed(found, oracle)
         return done[part]
 
-    return [each for case in split(formula) for each in unsigned(case, oracle)]
+    sides = (each for case in split(formula) for each in unsigned(case.where, [case.value], oracle))
+    return [Case(where, value) for where, (value,) in sides]
 
 
-def absolute_values(ratios: Iterable[Ratio]) -> Iterator[tuple[str, Ratio]]:
+def _absolute_values(ratios: Iterable[Ratio]) -> Iterator[tuple[str, Ratio]]:
     """Yield each generator that is the root of a square, with what is squared."""
     for name in itertools.chain.from_iterable(each.generators for each in ratios):
         if GENERATORS[name].kind == SQRT:
             constant, found = algebra.factors(GENERATORS[name].arguments[0])
             if constant == 1 and len(found) == 1 and found[0][1] == 2:
                 yield name, found[0][0]
-        yield from absolute_values(GENERATORS[name].arguments)
+        yield from _absolute_values(GENERATORS[name].arguments)
 
 
-def unsigned(case: Case, oracle: Oracle) -> Iterator[Case]:
-    """Split a case by the sign of each absolute value that a square root has left in it."""
-    for name, inner in absolute_values([case.value]):
+def unsigned(
+    where: Condition, values: list[Ratio], oracle: Oracle
+) -> Iterator[tuple[Condition, list[Ratio]]]:
+    """Split some values by the sign of each absolute value that a square root has left in them."""
+    for name, inner in _absolute_values(values):
         for side in (inner, -inner):
-            if oracle.possible(where := case.where & oracle.reduced(compare(side, ">="))):
-                yield from unsigned(Case(where, case.value.put({name: side})), oracle)
+            if oracle.possible(own := where & oracle.reduced(compare(side, ">="))):
+                yield from unsigned(own, [each.put({name: side}) for each in values], oracle)
         return
-    yield case
+    yield where, values

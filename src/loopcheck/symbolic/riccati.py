@@ -278,7 +278,7 @@ def _rationalised(value: Ratio, oracle: Oracle) -> Ratio:
 
 def _exactly(game: Quadratic, oracle: Oracle) -> list[tuple[Condition, list[Ratio]]]:
     """Return each stable equilibrium's outputs, and the condition under which it is one."""
-    from loopcheck.symbolic.decisions import Decider, Guide
+    from loopcheck.symbolic.decisions import Guide
     from loopcheck.symbolic.equations import solutions
 
     if len(game.squares) > MAX_EXACT:
@@ -299,8 +299,7 @@ def _exactly(game: Quadratic, oracle: Oracle) -> list[tuple[Condition, list[Rati
         where = every([solution.where, *(compare(each, ">") for each in hurwitz(game.drift(squares)))])
         if oracle.possible(where):
             whole = game.completed(squares)
-            within = oracle.within(where) if isinstance(oracle, Decider) else oracle
-            tidy = np.frompyfunc(partial(_rationalised, oracle=within), 1, 1)
+            tidy = np.frompyfunc(partial(_rationalised, oracle=oracle.within(where)), 1, 1)
             found.append((where, Equilibrium(*(np.asarray(tidy(each)) for each in whole))))
             if isinstance(oracle, Guide):
                 break

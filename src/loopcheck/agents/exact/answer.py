@@ -144,11 +144,10 @@ class ExactAnswer:
     def _remarks(self, varying: Mapping[int, list[str]]) -> Iterator[str]:
         model, equilibria, play = self.model, self.equilibria, self.play
         bounds = [
-            f"{each.symbol} ({word})"
+            f"{each.symbol} ({end.word})"
             for each in model.choices
-            for word, bound in (("lower", each.lower), ("upper", each.upper))
-            if bound.is_finite is not False
-            and equilibria.relation(each.symbol - bound, "=").put(play.values) == TRUE
+            for end in each.ends
+            if equilibria.relation(end.room, "=").put(play.values) == TRUE
         ]
         if bounds:
             yield f"On a bound: {listed(bounds)}."

@@ -125,7 +125,7 @@ class Equilibria(Induction):
 
     def leaves_gaps(self) -> bool:
         """Say whether some first move is shown to leave the later stages without an equilibrium."""
-        decider = self.within(self.bounds(self.model.chosen(0)))
+        decider = self.oracle.within(self.bounds(self.model.chosen(0)))
         assert isinstance(decider, Decider)
         try:
             answered = some(projection(each.where, each.loose, decider) for each in self.regimes[1])
@@ -167,7 +167,7 @@ class Equilibria(Induction):
         whole = all(self.has_value(name, regime) for name in names)
         for each in [regime] if whole else self.priced(regime):
             if all(self.has_value(name, each) for name in names):
-                oracle = self.within(each.where)
+                oracle = self.oracle.within(each.where)
                 lists = [
                     self.cases(self.model.outcomes[name], each.values, oracle, any_function=True)
                     for name in names

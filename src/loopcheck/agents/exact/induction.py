@@ -22,8 +22,9 @@ from functools import cached_property, partial
 
 import sympy
 
-from loopcheck.agents.scalar import Move, Scalar, ScalarChoice, ScalarVariable
+from loopcheck.agents.scalar import Bounded, Move, Scalar
 from loopcheck.symbolic.algebra import ZERO, NotAlgebraicError, Ratio, UndecidedError, variable
+from loopcheck.symbolic.concavity import concave_throughout
 from loopcheck.symbolic.conditions import FALSE, NIL, TRUE, Atom, Condition, compare, every, some
 from loopcheck.symbolic.decisions import Decider, Guide
 from loopcheck.symbolic.equations import UnsolvedError, extended, solutions
@@ -52,6 +53,10 @@ class Cell:
     def names(self) -> list[str]:
         """What the mover settles: its choices, and what its followers leave open."""
         return [*map(unknown, self.move.choices), *self.later.loose]
+
+    def played(self, reply: Candidate) -> Regime:
+        """Return the regime in which a lone mover makes this reply."""
+        return Regime(reply.where, extended(self.later.values, reply.moves), reply.loose, self.later, (self,))
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,22 +92,6 @@ class Regime:
         return some(
             compare(self.values.get(n, variable(n)), "!=", other.values.get(n, variable(n))) for n in names
         )
-
-
-def concave(gain: Ratio, names: Sequence[str], decider: Decider) -> bool:
-    """Say whether the second derivatives are proved negative semidefinite, by symmetric elimination."""
-    if any(map(gain.through, names)):
-        return False
-    matrix = [[gain.derivative(a).derivative(b) for b in names] for a in names]
-    while matrix:
-        (pivot, *row), *matrix = matrix
-        if not decider.certain(decider.reduced(compare(pivot, "<" if any(row) else "<="))):
-            return False
-        matrix = [
-            [x - line[0] * y / pivot if y else x for x, y in zip(line[1:], row, strict=True)]
-            for line in matrix
-        ]
-    return True
 
 
 class Induction:
@@ -187,17 +176,9 @@ class Induction:
         """Return the condition that a formula of the unknowns is above 0, or the like."""
         return some(each.where & compare(each.value, relation) for each in self.cases(formula, {}))
 
-    def _gaps(self, each: ScalarChoice | ScalarVariable) -> list[tuple[sympy.Expr, str]]:
-        """List an unknown's room to each bound, with the sign of a gain that presses on that bound."""
-        ends = ((each.symbol - each.lower, "<=", each.lower), (each.upper - each.symbol, ">=", each.upper))
-        return [(gap, pressing) for gap, pressing, bound in ends if not bound.is_infinite]
-
-    def bounds(self, choices: Iterable[ScalarChoice | ScalarVariable]) -> Condition:
+    def bounds(self, choices: Iterable[Bounded]) -> Condition:
         """Return the condition that these unknowns lie within their bounds."""
-        return every(self.relation(gap, ">=") for each in choices for gap, _ in self._gaps(each))
-
-    def within(self, condition: Condition) -> Decider | Guide:
-        return self.oracle.within(condition) if isinstance(self.oracle, Decider) else self.oracle
+        return every(self.relation(end.room, ">=") for each in choices for end in each.ends)
 
     @cached_property
     def _histories(self) -> list[Condition]:
@@ -208,9 +189,9 @@ class Induction:
     def cells(self, move: Move, later: Sequence[Regime], stage: int) -> list[Cell]:
         """Split a mover's feasible choices by the later regimes, and at its own kinks."""
         own = self.bounds(each for each in self.model.choices if each.symbol in move.choices)
-        outer, found = self.within(self._histories[stage]), []
+        outer, found = self.oracle.within(self._histories[stage]), []
         for regime in later:
-            oracle = self.within(self._histories[stage] & own & regime.where)
+            oracle = self.oracle.within(self._histories[stage] & own & regime.where)
             formulas = [move.gain, *(each.slack for each in move.constraints)]
             lists = [self.cases(each, regime.values, oracle) for each in formulas]
             for where, (gain, *slacks) in combinations(lists, oracle):
@@ -224,7 +205,7 @@ class Induction:
         return found
 
     def _stage(self, stage: int, later: Sequence[Regime]) -> list[Regime]:
-        moves, oracle = self.model.stages[stage], self.within(self._histories[stage])
+        moves, oracle = self.model.stages[stage], self.oracle.within(self._histories[stage])
         cells = [self.cells(move, later, stage) for move in moves]
         smooth = [self._is_concave(each, later, stage) for each in cells]
         if stage == len(self.model.stages) - 1:
@@ -233,7 +214,7 @@ class Induction:
         endless = False
         if alone and not (smooth[0] and moves[0].constraints and stage):
             replies, endless = self._replies(cells[0], oracle, None if stage else self.focus)
-            found = [self._followed(reply, cells[0][reply.piece]) for reply in replies]
+            found = [cells[0][reply.piece].played(reply) for reply in replies]
         else:
             found = list(self._together(stage, cells, smooth, later))
         found = found if self.focus and alone and not stage else self._distinct(found, oracle)
@@ -260,7 +241,7 @@ class Induction:
         if any(len(each) != 1 for each in lists):
             return False
         smooth = every([cell.later.where, *(each[0].where for each in lists)])
-        return decider.certain(smooth) and concave(cell.gain, cell.names, decider)
+        return decider.certain(smooth) and concave_throughout(cell.gain, cell.names, decider)
 
     def _replies(
         self, cells: Sequence[Cell], oracle: Decider | Guide, focus: Guide | None = None
@@ -281,16 +262,13 @@ class Induction:
         found = best_at(weighed, oracle, focus) if focus else best(weighed, oracle)
         return found, any(each.reach is not Reach.ATTAINED for each in weighed)
 
-    def _followed(self, reply: Candidate, cell: Cell) -> Regime:
-        return Regime(reply.where, extended(cell.later.values, reply.moves), reply.loose, cell.later, (cell,))
-
-    def _complementary(self, each: ScalarChoice | ScalarVariable, gains: Sequence[Case]) -> Condition:
+    def _complementary(self, each: Bounded, gains: Sequence[Case]) -> Condition:
         """Return the condition that the gain from more of an unknown is 0, or presses it on a bound."""
 
         def gain(relation: str) -> Condition:
             return some(case.where & compare(case.value, relation) for case in gains)
 
-        pressed = (self.relation(gap, "=") & gain(pressing) for gap, pressing in self._gaps(each))
+        pressed = (self.relation(end.room, "=") & gain("<=" if end.way > 0 else ">=") for end in each.ends)
         return self.bounds([each]) & some([gain("="), *pressed])
 
     def _first_order(self, stage: int, cells: Sequence[Cell]) -> Iterator[Condition]:
@@ -323,9 +301,9 @@ class Induction:
         self, stage: int, cells: Sequence[Sequence[Cell]], smooth: Sequence[bool], later: Sequence[Regime]
     ) -> Iterator[Regime]:
         """Yield the equilibria of a stage in which several move, or markets clear."""
-        moves, oracle = self.model.stages[stage], self.within(self._histories[stage])
+        moves, oracle = self.model.stages[stage], self.oracle.within(self._histories[stage])
         if any(each.loose for each in later) or any(
-            self.within(self._histories[stage + 1]).possible(a.where & b.where & a.differs(b))
+            self.oracle.within(self._histories[stage + 1]).possible(a.where & b.where & a.differs(b))
             for a, b in itertools.combinations(later, 2)
         ):
             raise UndecidedError("several leaders face followers who have several answers")

@@ -15,13 +15,13 @@ import itertools
 import math
 import random
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 
 import sympy
 from sympy import Expr, S, Symbol
 
-from loopcheck.agents.scalar import Move, Scalar, ScalarConstraint
+from loopcheck.agents.scalar import Bounded, End, Move, Scalar, ScalarConstraint
 from loopcheck.symbolic.indexed import Slopes, parts, references
 
 CHOICE, MULTIPLIER, MARKET = "choice", "multiplier", "market"  # the roles of a model's own unknowns
@@ -35,38 +35,26 @@ def slopes(formula: Expr, symbols: Collection[Symbol]) -> dict[Symbol, Expr]:
 
 
 @dataclass(frozen=True)
-class Unknown:
-    """One unknown of a stage, and the agents whose problems it is part of."""
+class Unknown(Bounded):
+    """One unknown of a stage. Its `agents` are those whose problems it is part of."""
 
-    symbol: Symbol
-    role: str
-    condition: Expr = S.Zero
-    lower: Expr = S.NegativeInfinity
-    upper: Expr = S.Infinity
-    start: Expr = S.Zero
-    agents: tuple[str, ...] = ()
+    role: str = LATER
     of: Symbol | None = None  # the trade of a price; the later unknown of an edge or an adjoint
 
-    def sides(self) -> Iterator[tuple[Symbol, Expr, int]]:
-        """Yield, for each finite bound, the weight of its edge, the bound, and the way inwards."""
-        for word, bound, way in (("lower", self.lower, 1), ("upper", self.upper, -1)):
-            if not bound.is_infinite:
-                yield Symbol(f"{word} of {self.symbol.name}"), bound, way
+    def sides(self) -> list[tuple[Symbol, End]]:
+        """List each finite bound, after the weight of its edge."""
+        return [(Symbol(f"{end.word} of {self.symbol.name}"), end) for end in self.ends]
 
     def equation(self) -> Expr:
         """Return what is zero when this unknown meets its condition, given the weights of its edges."""
-        pressed = sum(weight * (self.symbol - bound) for weight, bound, _ in self.sides())
-        return pressed + (1 - sum(weight for weight, _, _ in self.sides())) * self.condition
+        pressed = sum(weight * (self.symbol - end.bound) for weight, end in self.sides())
+        return pressed + (1 - sum(weight for weight, _ in self.sides())) * self.condition
 
 
 @dataclass(frozen=True)
-class Mover:
-    """An agent at one stage. It wants `gain` high. In `lagrangian`, each kink is written with its weight."""
+class Mover(Move):
+    """A move, with a `lagrangian` in which each kink is written with its weight."""
 
-    name: str
-    choices: tuple[Symbol, ...]
-    gain: Expr
-    constraints: tuple[ScalarConstraint, ...]
     lagrangian: Expr
 
 
@@ -113,27 +101,34 @@ class _Kinks:
 
 def _market(model: Scalar, kinks: _Kinks) -> list[Unknown]:
     cleared = [
-        Unknown(each.symbol, MARKET, kinks.smooth(each.condition), each.lower, each.upper, each.start)
+        Unknown(each.symbol, each.lower, each.upper, each.start, kinks.smooth(each.condition), role=MARKET)
         for each in model.variables
     ]
     given = model.given.items()
-    return cleared + [Unknown(name, MARKET, name - kinks.smooth(its), start=S.One) for name, its in given]
+    return cleared + [Unknown(n, start=S.One, condition=n - kinks.smooth(f), role=MARKET) for n, f in given]
+
+
+def _multiplier(limit: ScalarConstraint, kinks: _Kinks) -> Unknown:
+    lower, slack = -S.Infinity if limit.equality else S.Zero, kinks.smooth(limit.slack)
+    return Unknown(Symbol(limit.name), lower, condition=slack, agents=limit.agents, role=MULTIPLIER)
 
 
 def _mover(move: Move, kinks: _Kinks) -> Mover:
     gain = move.gain.as_independent(*kinks.unknowns, as_Add=True)[1]
     priced = sum(Symbol(each.name) * kinks.smooth(each.slack) for each in move.constraints)
-    return Mover(move.name, move.choices, gain, move.constraints, kinks.smooth(gain) + priced)
+    return Mover(move.name, move.stage, move.choices, gain, move.constraints, kinks.smooth(gain) + priced)
 
 
 def _anticipated(later: Stage) -> tuple[list[Unknown], list[Unknown]]:
     """Return the later unknowns with their equations, and the edges in those equations."""
     edges = [
-        Unknown(weight, EDGE, way * (each.symbol - bound - each.condition), S.Zero, S.One, of=each.symbol)
+        Unknown(
+            weight, S.Zero, S.One, condition=end.room - end.way * each.condition, role=EDGE, of=each.symbol
+        )
         for each in later.unknowns
-        for weight, bound, way in each.sides()
+        for weight, end in each.sides()
     ]
-    return [Unknown(each.symbol, LATER, each.equation()) for each in later.unknowns], edges
+    return [Unknown(each.symbol, condition=each.equation()) for each in later.unknowns], edges
 
 
 def _stage(
@@ -145,9 +140,9 @@ def _stage(
         names = [Symbol(f"{mover.name} at {number:g} on {each.symbol.name}") for each in followers]
         terms = [name * each.condition for name, each in zip(names, followers, strict=True)]
         moved = [*mover.choices, *(each.symbol for each in followers)]
-        marginal[mover.name] = slopes(sympy.Add(mover.lagrangian, *terms), moved)
+        marginal[mover.name] = rates = slopes(sympy.Add(mover.lagrangian, *terms), moved)
         adjoints += [
-            Unknown(name, ADJOINT, marginal[mover.name][each.symbol], agents=(mover.name,), of=each.symbol)
+            Unknown(name, condition=rates[each.symbol], agents=(mover.name,), role=ADJOINT, of=each.symbol)
             for name, each in zip(names, followers, strict=True)
         ]
     own = []
@@ -158,9 +153,13 @@ def _stage(
         ]
         for limit in both:  # counted once
             gains.append(-limit.symbol * slopes(limit.condition, [each.symbol])[each.symbol])
-        own.append(Unknown(each.symbol, CHOICE, -sum(gains), each.lower, each.upper, each.start, each.agents))
+        own.append(
+            Unknown(each.symbol, each.lower, each.upper, each.start, -sum(gains), each.agents, role=CHOICE)
+        )
         if each.price is not None:
-            own.append(Unknown(each.price, MARKET, gains[0], agents=each.agents[:1], of=each.symbol))
+            own.append(
+                Unknown(each.price, condition=gains[0], agents=each.agents[:1], role=MARKET, of=each.symbol)
+            )
     return Stage(number, tuple(movers), (*own, *rest, *edges, *adjoints, *followers))
 
 
@@ -171,11 +170,7 @@ def stages_of(model: Scalar) -> list[Stage]:
     for number, moves in zip(numbers, model.stages, strict=True):
         limits = [each for each in model.constraints if any(each in move.constraints for move in moves)]
         movers[number] = [_mover(move, kinks) for move in moves]
-        multipliers = [Unknown(Symbol(each.name), MULTIPLIER, kinks.smooth(each.slack)) for each in limits]
-        rest[number] = [
-            replace(multiplier, lower=multiplier.lower if each.equality else S.Zero, agents=each.agents)
-            for multiplier, each in zip(multipliers, limits, strict=True)
-        ]
+        rest[number] = [_multiplier(each, kinks) for each in limits]
     rest[numbers[-1]] += _market(model, kinks)
     for gap, weight in kinks.weights.items():
         # A kink belongs to the last stage that both meets it and can move it.
@@ -183,7 +178,7 @@ def stages_of(model: Scalar) -> list[Stage]:
         met = max((n for n in numbers if any(weight in references(f) for f in used[n])), default=numbers[0])
         moved = max(stage_of[each] for each in references(gap) if each in stage_of)
         stage_of[weight] = min(met, moved)
-        rest[stage_of[weight]].append(Unknown(weight, KINK, -gap, S.Zero, S.One))
+        rest[stage_of[weight]].append(Unknown(weight, S.Zero, S.One, condition=-gap, role=KINK))
     stages: list[Stage] = []
     for number in reversed(numbers):
         stages.insert(0, _stage(model, number, movers[number], rest[number], stages[0] if stages else None))
@@ -200,7 +195,7 @@ def regimes(stages: Sequence[Stage], most: int) -> Iterator[dict[Symbol, int]]:
     later = [each for stage in stages[1:] for each in stage.own if each.role != EDGE]
     ways = [[0, 1]] * len(kinks)  # 1 is on the lower bound, -1 on the upper and 0 on neither
     for each in later:
-        sides = [way for _, _, way in each.sides()]
+        sides = [end.way for end in each.ends]
         ways.append([0, *sides] if each.role in (CHOICE, MARKET) else [*sides[::-1], 0])
     drawn: Iterable[Sequence[int]] = itertools.product(*ways)
     if math.prod(map(len, ways)) > most:
@@ -214,5 +209,5 @@ def regimes(stages: Sequence[Stage], most: int) -> Iterator[dict[Symbol, int]]:
         side = {each.symbol: state for each, state in zip(later, states[len(kinks) :], strict=True)}
         for each in (each for stage in reversed(stages[1:]) for each in stage.own):
             on = side[each.symbol] if each.symbol in side else 1 - 2 * weights[each.symbol]
-            weights |= {weight: int(way == on) for weight, _, way in each.sides()}
+            weights |= {weight: int(end.way == on) for weight, end in each.sides()}
         yield weights

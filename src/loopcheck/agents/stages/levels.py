@@ -32,7 +32,8 @@ from loopcheck.agents.stages.adjoints import (
 )
 from loopcheck.errors import InputError
 from loopcheck.symbolic.compiling import Array, Formulas
-from loopcheck.symbolic.functions import If, Seam, Special, live
+from loopcheck.symbolic.concavity import definite
+from loopcheck.symbolic.functions import If, Special
 from loopcheck.symbolic.indexed import references
 
 SCORE, NOISE, EXACT = -3, -2, -1  # a play's last columns: one mover's gain, its rounding, conditions met
@@ -62,14 +63,6 @@ def magnitude(formula: Expr) -> Expr:
     if formula.is_Pow and formula.exp.is_positive:
         return magnitude(formula.base) ** formula.exp
     return abs(formula) if formula.is_number else sympy.Abs(formula, evaluate=False)
-
-
-def definite(matrices: Array, margin: float) -> Mask:
-    """Mark the matrices whose symmetric part, scaled to a unit diagonal, has no eigenvalue below `margin`."""
-    unit = np.sqrt(np.abs(np.diagonal(matrices, axis1=1, axis2=2))) + 1e-100
-    scaled = (matrices + matrices.transpose(0, 2, 1)) / (2 * unit[:, :, None] * unit[:, None, :])
-    finite: Mask = np.isfinite(scaled).all(axis=(1, 2))
-    return finite & (np.linalg.eigvalsh(np.where(finite[:, None, None], scaled, 0))[:, 0] >= margin)
 
 
 def _bends(mover: Mover, stage: Stage) -> list[Expr] | None:
@@ -261,10 +254,14 @@ class Board:
         if len(model.stages) > MAX_STAGES:
             cause = f"this model has {len(model.stages)} stages, and this needs the search by numbers"
             raise InputError(cause, f"That takes {MAX_STAGES} at most; solve the last ones by hand")
+        if model.jump:
+            cause = f"{model.jump} jumps, and exact algebra could not settle this model"
+            remedy = "Solve each side of the jump by itself, with bounds, and compare them"
+            raise InputError(f"{cause}. No search is trusted at a jump", remedy)
         self.model, self.stages = model, stages_of(model)
         symbols = [*model.parameters, *(each.symbol for each in self.stages[0].unknowns)]
         self.column = {symbol: i for i, symbol in enumerate(symbols)}
-        self.allowance, self._gaps = Allowance(), dict[Expr, Formulas]()
+        self.allowance = Allowance()
         self.levels = [Level(self.stages, i, self.column, self.allowance) for i in range(len(self.stages))]
         self.own = [each for stage in self.stages for each in stage.own]
         self.reported = model.outcomes
@@ -277,42 +274,10 @@ class Board:
         """The `magnitude` of each reported value."""
         return Formulas(map(magnitude, self.reported.values()), self.column)
 
-    @cached_property
-    def _branching(self) -> list[tuple[str, Expr]]:
-        model = self.model
-        stated = [*model.outcomes.items(), *((name.name, each) for name, each in model.given.items())]
-        stated += [(each.name, each.slack) for each in model.constraints]
-        stated += [(each.symbol.name, each.condition) for each in model.variables]
-        return [(name, formula) for name, formula in stated if formula.has(If)]
-
-    def jump(self, values: Mapping[str, float]) -> str | None:
-        """Name a formula that may jump as an unknown changes, at these values of the parameters."""
-        parameters = frozenset(self.model.parameters)
-
-        def sides(gap: Expr) -> tuple[bool, bool]:
-            if not references(gap) <= parameters:
-                return True, True
-            if gap not in self._gaps:
-                self._gaps[gap] = Formulas([gap], self.column)
-            with np.errstate(all="ignore"):
-                above = self._gaps[gap](np.array([[values[each.name] for each in self.model.parameters]])) > 0
-            return bool(above), not above
-
-        for name, formula in self._branching:
-            choices = (p for p in live(formula, sides) if isinstance(p, If) and not isinstance(p, Seam))
-            if any(not references(each.args[0]) <= parameters for each in choices):
-                return name
-        return None
-
     def start(self, values: Mapping[str, float], at: Mapping[str, float] | None = None) -> Array:
         """Return a play with these parameters, and each unknown at its start or where `at` puts it."""
         play = np.zeros(len(self.column) + 3)
         play[: len(self.model.parameters)] = [values[each.name] for each in self.model.parameters]
-        if name := self.jump(values):
-            cause = (
-                f"{name} jumps, and exact algebra could not settle this model. No search is trusted at a jump"
-            )
-            raise InputError(cause, "Solve each side of the jump by itself, with bounds, and compare them")
         lower, start, upper = self.limits(play[None])[:, 0]
         if not (lower <= upper).all():
             i = int(np.argmin(lower <= upper))
