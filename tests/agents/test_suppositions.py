@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from functools import cache
 from random import Random
 
 import numpy as np
@@ -120,9 +121,16 @@ def test_a_sign_that_is_level_on_a_bound_is_weak():
     assert signs(one_firm("(a - c)*x - x^2", {"a": 3, "c": 1}, None)).words()["x"] == {"a": "+", "c": "-"}
 
 
+read, read_test = cache(parse_formula), cache(parse_comparison)
+
+
+def at(formula, point):
+    return sympy.S(formula.xreplace({sympy.Symbol(name): sympy.S(each) for name, each in point.items()}))
+
+
 def holds(tests, point):
-    links = (link for test in tests for link in parse_comparison(test))
-    return all(sympy.Rel(a.subs(point), b.subs(point), "==" if sign == "=" else sign) for a, sign, b in links)
+    links = (link for test in tests for link in read_test(test))
+    return all(sympy.Rel(at(a, point), at(b, point), "==" if sign == "=" else sign) for a, sign, b in links)
 
 
 def test_the_regimes_tile_the_suppositions_and_agree_with_the_solver():
@@ -136,7 +144,7 @@ def test_the_regimes_tile_the_suppositions_and_agree_with_the_solver():
         met.add(tuple(regime["binding"]))
         assert {"qn", "qr", "maker"} <= regime["closed_form"].keys()
         for name, formula in regime["closed_form"].items():
-            assert float(parse_formula(formula).subs(point)) == pytest.approx(result.outcomes[name], abs=1e-7)
+            assert float(at(read(formula), point)) == pytest.approx(result.outcomes[name], abs=1e-7)
     assert met == {(), ("cores",), ("qr = 0",), ("cores", "qn = 0", "qr = 0")}
 
 
@@ -215,10 +223,10 @@ def test_named_factors_give_back_the_formulas():
     result = agents.load(DUAL | {"cases": cases}).solve(closed_form=True, cases=True, time_limit=0.5)
     table = result.to_dict()["side_by_side"]
     assert table["where"]
+    named = {key: at(read(each), DUAL["parameters"]) for key, each in table["where"].items()}
     for name, row in table["formulas"].items():
         for case, formula in row.items():
-            named = {key: parse_formula(each) for key, each in table["where"].items()}
-            value = parse_formula(formula).subs(named).subs(DUAL["parameters"])
+            value = at(read(formula), DUAL["parameters"] | named)
             assert float(value) == pytest.approx(result.with_cases[case].outcomes[name])
 
 

@@ -54,7 +54,7 @@ def test_arithmetic_derivatives_and_substitution_are_sympys(first, second, third
     ours, theirs, point = mixed(x, y), mixed(X, Y), {X: sympy.Rational(13, 17), Y: sympy.Rational(-19, 23)}
     pairs = [
         (ours, theirs),
-        (ours.derivative("x"), theirs.diff(X)),
+        (ours.derivative("x"), theirs.xreplace({Y: point[Y]}).diff(X)),
         (ours.put({"x": (y + 5) / (y * y + 7)}), theirs.xreplace({X: (Y + 5) / (Y * Y + 7)})),
     ]
     for ratio, formula in pairs:

@@ -1,5 +1,7 @@
 """Seeded random games on the unit interval, against a nested search of ever finer grids."""
 
+from functools import cache
+
 import numpy as np
 import pytest
 
@@ -51,12 +53,19 @@ GAMES = [("xy", shape, seed) for shape in ("concave", "kinked", "peaks") for see
 GAMES += [("xyz", "concave", seed) for seed in range(4)] + [("xyz", "kinked", seed) for seed in range(2)]
 
 
-@pytest.mark.parametrize(("names", "shape", "seed"), GAMES)
-def test_agrees_with_nested_grids(staged, exact, names, shape, seed):
+@cache
+def drawn(names, shape, seed):
+    """Return the objectives as texts, the leader's as a function, and the moves on the grids."""
     random = np.random.default_rng([seed, len(names), len(shape)])
     texts, functions = zip(*(objective(random, own, names, shape) for own in names), strict=True)
+    return texts, functions[0], on_grids(functions)
+
+
+@pytest.mark.parametrize(("names", "shape", "seed"), GAMES)
+def test_agrees_with_nested_grids(staged, exact, names, shape, seed):
+    texts, gain, theirs = drawn(names, shape, seed)
     movers = [(f"of_{own}", i + 1, {own: {"upper": 1}}, texts[i]) for i, own in enumerate(names)]
     found = staged(*movers).solve().require().outcomes
-    ours, theirs = [found[name] for name in names], on_grids(functions)
-    assert functions[0](*ours) == pytest.approx(functions[0](*theirs), abs=1e-4 if len(names) == 2 else 5e-3)
+    ours = [found[name] for name in names]
+    assert gain(*ours) == pytest.approx(gain(*theirs), abs=1e-4 if len(names) == 2 else 5e-3)
     np.testing.assert_allclose(ours, theirs, atol=2e-3 if len(names) == 2 else 2e-2)
