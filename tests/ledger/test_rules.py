@@ -74,6 +74,20 @@ def test_a_claim_is_tried_over_each_assumed_range(folder, claim, verdict, basis,
     assert said in found["computed"]
 
 
+def test_an_assumed_input_counts_only_for_the_numbers_that_it_moves(folder):
+    """The price is 40 + t/4, whatever the emissions of a unit."""
+    claim = "value: {of: p, printed: %s}"
+    idle = folder.check(
+        claim % 40.0, claim % 41.0, models="m: chain.yml", head="assumed: {e: {from: 1, to: 2}}"
+    )
+    moved = folder.one(claim % 41.0, models="m: chain.yml", head="assumed: {t: {from: 0, to: 9}}")
+    assert [(each["verdict"], each["basis"]) for each in (*idle, moved)] == [
+        ("reproduced", "published"),
+        ("not-reproduced", "published"),
+        ("not-checkable", "assumed"),
+    ]
+
+
 def test_printed_values_are_solved_for_two_assumed_inputs_at_once(folder):
     head = "assumed: {a: {from: 2, to: 9}, b: {from: 1, to: 3}}"
     claims = (f"value: {{printed: {{x: 2.7183, a*x: {product}}}}}" for product in ("19.028", "30.000"))

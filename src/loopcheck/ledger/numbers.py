@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +90,18 @@ class Numbers:
     def open_to(self, name: str) -> bool:
         return name not in self.scope.fixed and any(name not in cell.point for cell in self.cells)
 
-    def throughout(self, assumed: Space) -> None:
+    def throughout(self, assumed: Space) -> Trial | None:
+        """Run it once, if algebra shows that the assumed inputs move none of its cells."""
+        if len(assumed.cases) > 1 or not all(self._exact(cell, assumed.centre) for cell in self.cells):
+            return None
+        with suppress(UndecidedError):
+            for cell in self.cells:
+                given = {**self.scope.fixed, **cell.point}
+                spans = {name: ends for name, ends in assumed.spans.items() if name not in given}
+                space = replace(assumed, spans=spans, cases=[{**assumed.cases[0], **given}])
+                if Region(self.scope, space).variables([cell.formula]):
+                    return None
+            return self.run(assumed.centre)
         return None
 
     def verify(self, given: Point) -> None:

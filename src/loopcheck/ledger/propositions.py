@@ -17,7 +17,7 @@ from loopcheck.ledger.sampling import FEW, Sampled, Sampler
 from loopcheck.ledger.scope import Scope
 from loopcheck.ledger.statements import Comparison, Joint, Probe, Statement, Trend, formulas_of
 from loopcheck.ledger.verdicts import Trial, apart, number_text
-from loopcheck.symbolic.algebra import UndecidedError, variables_of
+from loopcheck.symbolic.algebra import UndecidedError
 from loopcheck.symbolic.conditions import NOT_NIL, Atom
 
 if TYPE_CHECKING:
@@ -85,8 +85,7 @@ class Proposition:
         """Say whether some assumed inputs, which its space includes, have any effect on what it names."""
         if len(self.space.cases) == 1:
             with suppress(UndecidedError):
-                ways = self._proof().ways()
-                used = set().union(*(way.where.variables | variables_of(way.values.values()) for way in ways))
+                used = self.region.variables(self._proof().formulas)
                 return not used.isdisjoint(assumed.spans) or not assumed.spans
         sampler, own = self._any_regime(), [name for name in self.space.names if name not in assumed.names]
         probes = itertools.product(sampler.probes(FEW)[:2], assumed.points(4))

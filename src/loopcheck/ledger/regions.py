@@ -52,6 +52,10 @@ class Way:
     values: Mapping[sympy.Expr, Ratio]
     loose: tuple[str, ...] = ()
 
+    @property
+    def variables(self) -> frozenset[str]:
+        return self.where.variables | variables_of(self.values.values())
+
     def put(self, values: Mapping[str, Ratio]) -> Way:
         return Way(
             self.where.put(values), {name: each.put(values) for name, each in self.values.items()}, self.loose
@@ -347,11 +351,14 @@ class Region:
         point = self.decider.samples[0] if self.decider.samples else {}
         return factor.variables <= point.keys() and bool(factor.at(point) < 0)
 
+    def variables(self, formulas: Sequence[sympy.Expr]) -> set[str]:
+        """Name the variables on which some formulas, or their regimes, depend."""
+        return set().union(*(way.variables for way in self.ways(formulas)))
+
     def require_values(self, ways: Sequence[Way]) -> None:
         """Raise for a parameter that neither has a value nor ranges."""
         for way in ways:
-            names = way.where.variables | variables_of(way.values.values())
-            if stray := sorted(names - {*self.space.spans, *way.loose}):
+            if stray := sorted(way.variables - {*self.space.spans, *way.loose}):
                 remedy = "Give it one under 'with', or a range under 'over'"
                 raise InputError(f"{stray[0]} has no value", remedy, self.scope.place)
 
