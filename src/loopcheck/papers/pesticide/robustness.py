@@ -170,11 +170,14 @@ class Futures:
         return self.study.siting.cheapest
 
     @cached_property
+    def _hedged(self) -> Plan:
+        return location.solve(self.problem, gap=GAP)
+
+    @cached_property
     def shared(self) -> Plan:
         """The plan of least expected cost, with the best for each year alone."""
-        plan = location.solve(self.problem, gap=GAP)
         alone = (location.solve(self.problem.alone(year), gap=GAP) for year in self.problem.scenarios)
-        return replace(plan, alone=tuple(alone))
+        return replace(self._hedged, alone=tuple(alone))
 
     def limit(self, plan: Plan) -> float:
         """Return the greatest multiple of Table 1 that a plan's sites hold. Every place has every link."""
@@ -199,12 +202,11 @@ class Futures:
 
     def summary(self) -> dict[str, float]:
         """Return the spare room of the plan for Table 1, and what being ready for every year adds to it."""
-        shared = location.solve(self.problem, gap=GAP)
         return {
             "spare room": self.limit(self.single) - 1,
             "plants for Table 1": len(self.single.open["processing"]),
-            "plants for all years": len(shared.open["processing"]),
-            "premium": self.kept(shared, 1).require().cost / self.single.require().cost - 1,
+            "plants for all years": len(self._hedged.open["processing"]),
+            "premium": self.kept(self._hedged, 1).require().cost / self.single.require().cost - 1,
         }
 
 
