@@ -18,7 +18,7 @@ from loopcheck.inputs.suppositions import INTERIOR, POSITIVE
 from loopcheck.interface import HasSuppositions
 from loopcheck.ledger import schema
 from loopcheck.ledger.paper import Paper, placed, spelt
-from loopcheck.ledger.ranges import Space, read_range
+from loopcheck.ledger.ranges import Space, plain_name, read_range
 from loopcheck.ledger.regions import Region
 from loopcheck.ledger.scope import Scope, Variant, bind, is_number, names_in, stem_of
 from loopcheck.ledger.statements import Comparison, formulas_of
@@ -154,7 +154,7 @@ class Context:
 
     def name(self, text: str, key: str) -> str:
         """Read a parameter's name, which may be in LaTeX."""
-        return str(self.parse(text, key)) if "$" in text else next(iter(spelt({text: 0})))
+        return str(self.parse(text, key)) if "$" in text else plain_name(text)
 
     def compare(self, text: str, place: Place) -> list[Comparison]:
         """Read a chain of comparisons in the paper's notation."""

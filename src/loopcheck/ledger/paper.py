@@ -16,10 +16,9 @@ from loopcheck.errors import InputError, Place, unknown_name
 from loopcheck.inputs.derived import ordered
 from loopcheck.inputs.documents import Document
 from loopcheck.inputs.formulas import check_name, parse_formula, substitute
-from loopcheck.inputs.parameters import normal_name
 from loopcheck.interface import HasOpenValues, HasSuppositions, Model
 from loopcheck.kinds import kind_of, load
-from loopcheck.ledger.ranges import Space, read_range
+from loopcheck.ledger.ranges import Space, plain_name, read_range
 from loopcheck.ledger.schema import Entry, ModelKeys, PaperKeys, read_claims
 from loopcheck.ledger.scope import Solver, Variant, is_number, parameters_of
 from loopcheck.ledger.tables import read_table
@@ -42,7 +41,7 @@ def placed(place: Place) -> Iterator[None]:
 
 def spelt(values: Mapping[str, Any]) -> dict[str, Any]:
     """Spell the names of parameters as formulas do."""
-    return {normal_name(name).replace(" ", ""): value for name, value in values.items()}
+    return {plain_name(name): value for name, value in values.items()}
 
 
 def _open(path: Path, encoding: str, case: str | None) -> Model:

@@ -22,6 +22,11 @@ _KEYS = ("from", "to", "above", "below", "step", "why")
 _RELATIONS = {"from": ">=", "above": ">", "to": "<=", "below": "<"}
 
 
+def plain_name(name: str) -> str:
+    """Spell the name of a parameter as formulas do."""
+    return normal_name(name).replace(" ", "")
+
+
 def _text(value: Any) -> str:
     return f"{value:.12g}" if isinstance(value, float) else str(value)
 
@@ -49,11 +54,6 @@ def command_line(words: Sequence[str]) -> str:
         return f'"{word}"' if not re.search(r'["$`\\!%]', word) else shlex.quote(word)
 
     return " ".join(map(quoted, words))
-
-
-def point_options(point: Point) -> str:
-    """Write a point as the options that run a model there."""
-    return command_line(option_words(point))
 
 
 @dataclass(frozen=True)
@@ -199,7 +199,7 @@ def _open_range(name: str, keys: Mapping[str, Any], place: Place) -> Space:
 
 def read_range(name: str, given: Any, place: Place) -> Space:
     """Read a list of values, or `from` and `to` with or without a `step`. Both ends are always among them."""
-    name = normal_name(name).replace(" ", "")
+    name = plain_name(name)
     if isinstance(given, list) and given:
         return Space({}, list({repr(value): {name: value} for value in map(_listed, given)}.values()))
     keys = {str(key).casefold(): value for key, value in given.items()} if isinstance(given, Mapping) else {}

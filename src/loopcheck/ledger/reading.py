@@ -22,7 +22,7 @@ from loopcheck.ledger.numbers import Audited, Cell, Numbers
 from loopcheck.ledger.paper import Paper, placed, spelt
 from loopcheck.ledger.printed import read_printed
 from loopcheck.ledger.propositions import Proposition
-from loopcheck.ledger.ranges import Space
+from loopcheck.ledger.ranges import Space, plain_name
 from loopcheck.ledger.scope import Scope, Variant, bind, is_number, names_in, parameters_of, stem_of
 from loopcheck.ledger.statements import DIRECTIONS, Comparison, Joint, Statement, Trend, formulas_of
 from loopcheck.ledger.tables import read_table
@@ -95,7 +95,7 @@ def _table(context: Context, keys: schema.TableKeys, model: str | None) -> Itera
     table = read_table(file, context.paper.encoding, _parameters(context, owners), names, keys.columns)
     inputs, printed = {}, {}
     for header, text in table.columns.items():
-        (name,) = spelt({text: 0})
+        name = plain_name(text)
         if header not in keys.columns and (name in mapped or not owners):
             inputs[header] = name
             continue

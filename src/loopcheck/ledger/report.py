@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 from loopcheck import style
 from loopcheck.ledger.claims import Outcome
 from loopcheck.ledger.paper import Paper
-from loopcheck.ledger.ranges import point_options, point_text
+from loopcheck.ledger.ranges import command_line, option_words, point_text
 from loopcheck.ledger.schema import Cause, Entry
 from loopcheck.ledger.verdicts import ADVERSE, BASES, EVIDENCE, MEANINGS, Finding, Verdict
 from loopcheck.notebooks.formulas import axis_title, typeset
@@ -259,7 +259,7 @@ def write_report(
     body = render("verdicts.html", papers=papers, labels=labels, origin=origin(made_from), csv=FILES[1])
     rows = pd.DataFrame(each.to_dict() for _, found in checked for each in found)
     for column in ("counterexample", "fixed"):
-        rows[column] = [point_options(each or {}) for each in rows[column]]
+        rows[column] = [command_line(option_words(each or {})) for each in rows[column]]
     rows["holds_if"], rows["rerun"] = rows["holds_if"].map(" and ".join), rows["rerun"].map("\n".join)
     with write_folder(out, OWNER, inputs, names=FILES) as draft:
         write_csv(rows.drop(columns=["notes", "hints", "problems"]), draft / FILES[1])

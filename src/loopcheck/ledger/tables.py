@@ -19,7 +19,7 @@ from loopcheck.inputs.formulas import split_member
 from loopcheck.inputs.latex import from_latex
 from loopcheck.inputs.markup import MAX_CELLS, markup_rows
 from loopcheck.inputs.notation import in_latin
-from loopcheck.inputs.parameters import exact, normal_name
+from loopcheck.inputs.parameters import exact
 from loopcheck.inputs.tabular import cells as raw
 from loopcheck.inputs.tabular.cells import (
     is_comment,
@@ -35,6 +35,7 @@ from loopcheck.inputs.tabular.sheets import Sheet, not_read, open_sheets, other_
 from loopcheck.inputs.tabular.units import is_percent, is_unit, scale_of, unit_of
 from loopcheck.inputs.tex import tabular_rows
 from loopcheck.ledger.printed import Printed, is_number, read_printed, unmarked
+from loopcheck.ledger.ranges import plain_name
 
 _READERS = {".tex": tabular_rows, ".md": markup_rows, ".html": markup_rows, ".htm": markup_rows}
 
@@ -183,7 +184,7 @@ class _Known:
         """Return a header's name or formula, without the star of an optimum, and its unit."""
         if head.count("$") > 1:
             head = re.sub(r"\$[^$]+\$", self._symbol, head, count=1)
-        unit = "" if _spelt(head) in self.names else unit_of(head)
+        unit = "" if plain_name(head) in self.names else unit_of(head)
         stem = re.sub(r"[(\[（][^(\[（]*$|%$", "", head) if unit else head
         bare = _STAR.sub("", stem.strip())
         apart = stem.endswith(" ") or is_percent(unit) or "（" in head
@@ -203,15 +204,13 @@ class _Known:
     def count(self, cells: Iterable[_Cell]) -> int:
         """Count the cells that could be headers of ours."""
         heads = [(cell.text, self.split(cell.text)[0]) for cell in cells if cell.text]
-        return sum(h in self.columns or self.has(_spelt(text)) or bool(self.alike(text)) for h, text in heads)
+        return sum(
+            h in self.columns or self.has(plain_name(text)) or bool(self.alike(text)) for h, text in heads
+        )
 
 
 def _letters(text: str) -> str:
     return in_latin(text).replace("_", "")
-
-
-def _spelt(text: str) -> str:
-    return normal_name(text).replace(" ", "")
 
 
 # Finding the table among its titles and notes
@@ -359,7 +358,7 @@ def _by_parameter(
     """Return a column for each parameter that some scenario sets. None stands for a blank."""
     columns = []
     for name in dict.fromkeys(name for each in settings for name in each or ()):
-        if not known.has(_spelt(name)) and not known.alike(name):
+        if not known.has(plain_name(name)) and not known.alike(name):
             raise unknown_name("parameter", name, known.parameters, column.place)
         texts = ["" if each is None else each.get(name, "-") for each in settings]
         cells = [cell._replace(text=text) for cell, text in zip(column.cells, texts, strict=True)]
@@ -417,7 +416,7 @@ def _meanings(columns: Sequence[_Column], known: _Known) -> dict[str, str]:
         if heads.count(head) > 1 or (at and not head):
             cause = f"the column '{head}' stands twice" if head else "this column has no header"
             raise InputError(cause, "Give each column a name of its own, or quote a comma", column.place)
-        if head not in given and not known.has(_spelt(text or "")):
+        if head not in given and not known.has(plain_name(text or "")):
             alike = known.alike(texts[head])
             if len(alike) == 1 and (one_case or _is_word(alike[0], texts[head])):
                 text = alike[0]
@@ -428,7 +427,7 @@ def _meanings(columns: Sequence[_Column], known: _Known) -> dict[str, str]:
             ):
                 continue
         if text:
-            meant[head] = _spelt(text) if known.takes(_spelt(text)) else text
+            meant[head] = plain_name(text) if known.takes(plain_name(text)) else text
     return meant
 
 
@@ -613,5 +612,5 @@ def _spellings(columns: Sequence[_Column], meant: Mapping[str, str], known: _Kno
             yield f"The column {quoted(head)} was read as {meant[head]} in hundredths."
         elif unit:
             yield f"The model's {meant[head]} was taken to be in {unit}, as its header says."
-        elif _spelt(text) != _spelt(meant[head]):
+        elif plain_name(text) != plain_name(meant[head]):
             yield f"The column {quoted(head)} was read as {meant[head]}."

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from matplotlib.text import Text
 
-from loopcheck import location
+from loopcheck import location, recovery
 from loopcheck.papers.pesticide import Study, figures, robustness
 from loopcheck.papers.pesticide.assumed import hidden_farmers
 from loopcheck.papers.pesticide.siting import ban, printed_plan
@@ -43,7 +43,8 @@ def test_the_maps_can_be_read_on_a_phone(study, plans):
     [(0.85, "would miss 3 of the 5"), (0.01, "no farmer falls short"), (None, "no farmer who falls")],
 )
 def test_hidden_farmers(threshold, said):
-    assert said in hidden_farmers(Study(threshold=threshold).assessment)
+    study = Study(threshold=threshold)
+    assert said in hidden_farmers(recovery.assess(recovery.register(**study.records), study.required_share))
 
 
 def test_the_printed_plan_is_charged_only_with_what_its_audit_finds(study):

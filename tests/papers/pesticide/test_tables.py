@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from loopcheck import recovery
 from loopcheck.errors import InputError
 from loopcheck.ledger.claims import read_causes
 from loopcheck.papers.pesticide import CLAIMS, Study, published
@@ -88,8 +89,9 @@ def test_the_register_names_those_who_fall_short_and_both_planted_faults(seed, p
     study = Study(seed=seed, threshold=percent / 100)
     bought, returned = study.records["purchases"], study.records["returns"]
     short = bought["farmer"][100 * returned["quantity"] < percent * bought["quantity"]]
-    assert set(study.assessment.under["farmer"]) == set(short)
-    assert study.assessment.flags.groupby("table")["excess"].sum().to_dict() == {
+    assessment = recovery.assess(recovery.register(**study.records), study.required_share)
+    assert set(assessment.under["farmer"]) == set(short)
+    assert assessment.flags.groupby("table")["excess"].sum().to_dict() == {
         "purchases": 10,
         "returns": 10,
     }

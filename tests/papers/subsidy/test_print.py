@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import sympy
+from sympy.core.function import AppliedUndef
 
 from loopcheck import network
+from loopcheck.inputs.formulas import parse_formula
 from loopcheck.papers.subsidy import Study, table3
 from loopcheck.papers.subsidy.algebra import differing
 from loopcheck.papers.subsidy.equilibria import READINGS
@@ -29,9 +31,20 @@ def test_the_librarys_printed_reading_is_the_print(study):
 
 
 def test_the_library_differentiates_the_printed_profits(study):
+    def opened(total):
+        """Write a sum of several terms as several sums, so that equal formulas look equal."""
+        terms = (term.as_coeff_Mul() for term in sympy.Add.make_args(total.args[0]))
+        return sympy.Add(*(factor * total.func(term) for factor, term in terms))
+
+    def gap(tier):
+        ours = study.algebra.translate(study.algebra.derivation.objectives[tier])
+        typed = study.published.equations.tiers[tier].objective
+        difference = ours - parse_formula(typed, functions=("sum_m", "sum_s", "sum_d"))
+        return sympy.expand(difference.replace(lambda part: isinstance(part, AppliedUndef), opened))
+
     cost = sympy.Symbol("f_r")  # printed once, and read as a sum over the markets
-    assert study.algebra.objective_gap("manufacturer") == cost - SUM_D(cost)
-    assert study.algebra.objective_gap("retailer") == 0
+    assert gap("manufacturer") == cost - SUM_D(cost)
+    assert gap("retailer") == 0
 
 
 def test_the_markets_conditions_point_the_other_way(study):
@@ -57,7 +70,8 @@ def test_no_cell_agrees(study, by_hand):
 @pytest.mark.parametrize("reading", READINGS)
 def test_every_scenario_breaks_constraint_3_under_every_reading(study, reading):
     broken = table3.audits(Study(reading=reading)).set_index(["variable", "subsidy", "rate"]).sort_index()
-    short = table3.shortfall(table3.scenarios(study.published.cells), 0.95)
+    printed = table3.scenarios(study.published.cells)
+    short = 2 * (printed["q_ms_r"] - 0.95 * printed["q_md"])  # sold less remade, over two links
     assert broken.loc["lambda2", "violation"].tolist() == pytest.approx(short.tolist(), abs=3e-4)
     assert len(short) == 27
     assert short.between(3.5, 3.65).all()

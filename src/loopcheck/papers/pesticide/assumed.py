@@ -37,11 +37,6 @@ class Rule(Schema):
     residents: float
 
 
-def read_rule(folder: Path) -> Rule:
-    """Read the rule from the folder of assumed inputs."""
-    return read_document(folder / "district.yml", Rule).data
-
-
 def seeded(seed: int) -> Callable[[], float]:
     """Return a source of numbers between 0 and 1. Python promises this same sequence in every version."""
     if not isinstance(seed, int) or seed < 0:
@@ -81,8 +76,9 @@ def _sites(printed: Printed, side: float, rule: Rule, draw: Callable[[], float])
     return pd.DataFrame(rows, columns=["name", "tier", "fixed_cost", "unit_cost", "capacity", "nuisance"])
 
 
-def draw_district(printed: Printed, rule: Rule, seed: int) -> dict[str, pd.DataFrame]:
+def draw_district(printed: Printed, folder: Path, seed: int) -> dict[str, pd.DataFrame]:
     """Return the four tables that `loopcheck locate` reads, for the district with this seed."""
+    rule = read_document(folder / "district.yml", Rule).data
     draw, side = seeded(seed), math.sqrt(printed.areas["km2"].sum())
     recovered = round(printed.recovered_share, 3)
     shares = (1.0, 1.0, recovered, round(1 - recovered, 3))

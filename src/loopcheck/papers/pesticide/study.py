@@ -9,15 +9,9 @@ from typing import ClassVar
 
 import pandas as pd
 
-from loopcheck import location, recovery
+from loopcheck import location
 from loopcheck.papers import data_folder
-from loopcheck.papers.pesticide.assumed import (
-    Ranking,
-    draw_district,
-    draw_register,
-    read_influences,
-    read_rule,
-)
+from loopcheck.papers.pesticide.assumed import Ranking, draw_district, draw_register, read_influences
 from loopcheck.papers.pesticide.published import Printed
 from loopcheck.papers.pesticide.siting import SimpleModels, Siting
 
@@ -68,11 +62,6 @@ class Study:
         return draw_register(self.assumed, list(self.printed.areas.index), self.seed)
 
     @cached_property
-    def assessment(self) -> recovery.Assessment:
-        """Who returned less than the required share."""
-        return recovery.assess(recovery.register(**self.records), self.required_share)
-
-    @cached_property
     def ranking(self) -> Ranking:
         """The factors' weights under the assumed judgments."""
         return Ranking(self.printed.factors, read_influences(self.assumed), self.random_index)
@@ -80,7 +69,7 @@ class Study:
     @cached_property
     def district(self) -> dict[str, pd.DataFrame]:
         """The tables of the assumed district, before `building` is applied."""
-        return draw_district(self.printed, read_rule(self.assumed), self.seed)
+        return draw_district(self.printed, self.assumed, self.seed)
 
     @cached_property
     def problem(self) -> location.Problem:

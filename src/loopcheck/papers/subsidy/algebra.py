@@ -51,16 +51,6 @@ class _Printer(LatexPrinter):
         return rf"\textstyle\sum_{total.name[-1]} {self.parenthesize(term, 50, strict=True)}"
 
 
-def _open_sum(total: sympy.Expr) -> sympy.Expr:
-    """Write a sum of several terms as several sums, so that equal formulas look equal."""
-    terms = (term.as_coeff_Mul() for term in sympy.Add.make_args(total.args[0]))
-    return sympy.Add(*(factor * total.func(term) for factor, term in terms))
-
-
-def _opened(formula: sympy.Expr) -> sympy.Expr:
-    return formula.replace(lambda part: isinstance(part, AppliedUndef), _open_sum)
-
-
 @dataclass(frozen=True)
 class Algebra:
     """The printed equations beside the derived ones. A row is the bracket that goes with a variable."""
@@ -68,7 +58,7 @@ class Algebra:
     equations: Equations
     derivation: network.Derivation
 
-    def _translate(self, formula: sympy.Expr) -> sympy.Expr:
+    def translate(self, formula: sympy.Expr) -> sympy.Expr:
         """Rewrite one of the library's general formulas with the names of `equations.yml`."""
         slopes = {
             slope: sympy.Symbol(self.equations.costs[_LETTERS[slope.expr.name]][slope.variables[0].name])
@@ -81,15 +71,6 @@ class Algebra:
             lambda total: sympy.Function(f"sum_{total.axes}")(*total.args),
         )
 
-    def objective(self, tier: str) -> sympy.Expr:
-        """Return the profit that a manufacturer or a retailer maximises, as printed."""
-        return _parse(self.equations.tiers[tier].objective)
-
-    def objective_gap(self, tier: str) -> sympy.Expr:
-        """Return the profit that the library differentiates, minus the printed one."""
-        ours = self._translate(self.derivation.objectives[tier])
-        return sympy.expand(_opened(ours) - _opened(self.objective(tier)))
-
     def printed(self, tier: str = "network") -> Rows:
         """Return the printed rows of one tier, or those of inequality (16)."""
         return _parse_rows(self.equations.network if tier == "network" else self.equations.tiers[tier].rows)
@@ -97,7 +78,7 @@ class Algebra:
     def derived(self, tier: str = "network") -> Rows:
         """Return the rows that SymPy derives for one tier, or for the whole network."""
         rows = self.derivation.conditions if tier == "network" else self.derivation.tiers[tier]
-        return {name: self._translate(row) for name, row in rows.items()}
+        return {name: self.translate(row) for name, row in rows.items()}
 
     def printed_sum(self) -> Rows:
         """Add the printed (4), (8) and (15)."""

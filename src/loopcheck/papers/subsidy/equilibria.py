@@ -156,17 +156,17 @@ class Run:
 def runs(study: Study) -> list[Run]:
     """Run the paper's settings; then, with the assumed alpha, a stop on the change and a safe step."""
     step, tolerance = study.published.experiments.step, study.published.experiments.tolerance
-    newton = study.solve(theta=study.strongest.network.parameters["theta"], alpha=study.assumed_alpha)
-    label, safe = study.label(study.assumed_alpha), min(step, SAFE / study.assumed_alpha)
-    hasty = network.solve(
-        newton.network, "fixed-step", step=step, tolerance=tolerance, least_change=tolerance
-    )
-    careful = network.solve(newton.network, "fixed-step", step=safe, tolerance=tolerance)
-    return [
-        Run(study.label(study.alpha), step, "residual", study.strongest_by_projection, study.strongest),
-        Run(label, step, "change", hasty, newton),
-        Run(label, safe, "residual", careful, newton),
-    ]
+    dear = study.solve(theta=study.strongest.network.parameters["theta"], alpha=study.assumed_alpha)
+
+    def run(newton: network.Equilibrium, step: float, stops_on: str) -> Run:
+        least = tolerance if stops_on == "change" else 0.0
+        found = network.solve(
+            newton.network, "fixed-step", step=step, tolerance=tolerance, least_change=least
+        )
+        return Run(study.label(newton.network.parameters["alpha"]), step, stops_on, found, newton)
+
+    safe = min(step, SAFE / study.assumed_alpha)
+    return [run(study.strongest, step, "residual"), run(dear, step, "change"), run(dear, safe, "residual")]
 
 
 def run_summary(found: Sequence[Run]) -> pd.DataFrame:

@@ -79,13 +79,6 @@ class Study:
         """The last scenario of Table 3, the carbon subsidy at its highest rate, by Newton's method."""
         return self.solve(theta=self.published.experiments.alone[-1])
 
-    @cached_property
-    def strongest_by_projection(self) -> network.Equilibrium:
-        """The same scenario by the paper's method and settings. It may not have converged."""
-        settings = self.published.experiments
-        scenario = self.strongest.network
-        return network.solve(scenario, "fixed-step", step=settings.step, tolerance=settings.tolerance)
-
     def label(self, alpha: float) -> str:
         """Name a cost of abatement, with its origin."""
         return f"α = {alpha:g} ({'published' if alpha == self.example.parameters['alpha'] else 'assumed'})"

@@ -10,7 +10,6 @@ from loopcheck.papers.subsidy.published import NOISE, OUTCOMES, line
 from loopcheck.papers.subsidy.study import Study
 
 FLOWS = ("q_ms_n", "q_ms_r", "q_md")
-LINKS = 2  # of each kind, for each manufacturer
 
 
 def scenarios(cells: pd.DataFrame, *, relabel: bool = False) -> pd.DataFrame:
@@ -27,11 +26,6 @@ def scenarios(cells: pd.DataFrame, *, relabel: bool = False) -> pd.DataFrame:
 def roundings(cells: pd.DataFrame) -> pd.DataFrame:
     """Return half a unit in the last digit of every cell, laid out as `scenarios` does."""
     return scenarios(cells.assign(printed=cells["printed"].map(rounding)))
-
-
-def shortfall(table: pd.DataFrame, sigma_h: float) -> pd.Series:
-    """Return how many more remanufactured units a manufacturer sells than it makes: constraint (3)."""
-    return LINKS * (table["q_ms_r"] - sigma_h * table["q_md"])
 
 
 def offsets(table: pd.DataFrame) -> pd.DataFrame:
