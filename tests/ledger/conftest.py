@@ -2,6 +2,7 @@ import json
 import shutil
 from contextlib import nullcontext
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 from click.testing import CliRunner
@@ -52,18 +53,19 @@ class Folder:
         return self.check(claim, **top)[0]
 
 
-@pytest.fixture
-def in_process(monkeypatch):
+def _no_workers(work, _count):
+    return nullcontext(SimpleNamespace(map=lambda tasks: ((task, work(task)) for task in tasks)))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def in_process():
     """Have the command judge claims here, where imports and caches outlive a test, and not in workers."""
-
-    def workers(work, _count):
-        return nullcontext(SimpleNamespace(map=lambda tasks: ((task, work(task)) for task in tasks)))
-
-    monkeypatch.setattr("loopcheck.cli.check.Workers", workers)
+    with patch("loopcheck.cli.check.Workers", _no_workers):
+        yield
 
 
 @pytest.fixture
-def folder(tmp_path, in_process):
+def folder(tmp_path):
     made = Folder(shutil.copytree(example("paper"), tmp_path / "paper"))
     made.write("plain.yml", PLAIN)
     made.write("joint.yml", JOINT)

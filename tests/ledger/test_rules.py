@@ -8,6 +8,8 @@ import sys
 
 import pytest
 
+from loopcheck.workers import Workers
+
 PLAIN = {"models": "m: plain.yml"}
 ASSUMED = PLAIN | {"head": "assumed: {b: {from: 1, to: 3}}"}
 NO_ANSWER = "model: complementarity\nparameters: {k: -1}\nvariables:\n  x: {condition: k*(x + 1) - 1}\n"
@@ -204,7 +206,7 @@ claims:
 
 
 def test_the_example_shows_every_check_and_verdict_and_writes_its_report(folder, tmp_path, monkeypatch):
-    monkeypatch.undo()  # so that every kind of finding comes back from a real worker
+    monkeypatch.setattr("loopcheck.cli.check.Workers", Workers)  # every kind of finding must cross a pipe
     text = (folder.path / "claims.yml").read_text("utf-8")
     folder.write("claims.yml", text.replace("The shop's margin.", "<script>alert(1)</script> 价格"))
     result = folder.run("--json", "--report", tmp_path / "report")

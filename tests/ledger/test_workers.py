@@ -21,7 +21,7 @@ CLAIMS = (
 forked = pytest.mark.skipif(sys.platform != "linux", reason="only a forked worker inherits a patch")
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def in_process():
     """These tests have real workers."""
 

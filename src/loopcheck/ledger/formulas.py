@@ -96,8 +96,9 @@ class _Regime(Region):
         return guide_at(self.values_at)
 
     def branches(self, model: str, names: Sequence[str]) -> Sequence[Branch]:
-        found = self.algebra(model).regime(names, self.values(model), self.guide, whole=self.globally)
-        return [found._replace(where=every(self.guide.atoms(found.where)))]
+        guide = self.guide  # which gathers `values_at`
+        found = self.regime(model, names, self.values_at, whole=self.globally)
+        return [found._replace(where=every(guide.atoms(found.where)))]
 
 
 @dataclass(frozen=True, eq=False)

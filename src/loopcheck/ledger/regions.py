@@ -285,12 +285,19 @@ class Region:
             every(each.beside(name, side) for each in self.decider.given.conjuncts if name in each.variables)
         )
 
+    def regime(self, model: str, names: Sequence[str], point: Point, *, whole: bool = False) -> Branch:
+        """Return the regime that a model is in where its variables have some values. Claims share it."""
+        algebra, values = self.algebra(model), self.values(model)
+        key = id(algebra), tuple(names), tuple(values.items()), tuple(point.items()), whole
+        derive = partial(algebra.regime, names, values, guide_at(point), whole=whole)
+        return self.scope.variants[model].solver.once(("regime", key), derive)
+
     def branches(self, model: str, names: Sequence[str]) -> Sequence[Branch]:
         """Return a model's equilibria."""
         if model in self.interior:
-            guide = guide_at({name: self.point_of(model)[name] for name in self.space.spans})
-            own = self.algebra(model).regime(names, self.values(model), guide)
-            local = TRUE if own.partial else guide.strict(own.where)
+            point = {name: self.point_of(model)[name] for name in self.space.spans}
+            own = self.regime(model, names, point)
+            local = TRUE if own.partial else guide_at(point).strict(own.where)
             if not (own.partial or self.globally):
                 return [own._replace(where=local)]
             found = self.algebra(model).branches(names, self.values(model), self.decider)

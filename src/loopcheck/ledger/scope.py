@@ -93,15 +93,19 @@ class Solver:
         """Say whether `name` is a parameter, or a member of one."""
         return name in self.parameters or stem_of(name) in self.parameters
 
-    def _once(self, what: str, point: Point, make: Callable[[Model], T]) -> T:
-        """Return what is made of the model with the values of a point that it takes."""
-        changes = {name: value for name, value in point.items() if self.takes(name)}
-        if (key := (what, _key(changes))) not in self._kept:
-            self._kept[key] = make(self.model.with_parameters(changes))
+    def once(self, key: tuple[str, Any], make: Callable[[], T]) -> T:
+        """Return what `make` gives, which is worked out only the first time."""
+        if key not in self._kept:
+            self._kept[key] = make()
         return self._kept[key]
 
+    def _at(self, what: str, point: Point, make: Callable[[Model], T]) -> T:
+        """Return what is made of the model with the values of a point that it takes."""
+        changes = {name: value for name, value in point.items() if self.takes(name)}
+        return self.once((what, _key(changes)), lambda: make(self.model.with_parameters(changes)))
+
     def parameters_at(self, point: Point) -> Mapping[str, Any]:
-        return self._once("parameters", point, lambda model: model.parameters)
+        return self._at("parameters", point, lambda model: model.parameters)
 
     def _recall(self, what: str, changes: Point) -> Any:
         found = self._kept.get((what, _key(changes)))
@@ -142,9 +146,8 @@ class Solver:
         new = {_key(each): each for each in self.unsolved(points)}
         if not (new and isinstance(self.model, SolvesMany)):
             return
-        if not sampled and ("asks", None) not in self._kept:
-            self._kept["asks", None] = isinstance(self.result(next(iter(new.values()))), KnowsUniqueness)
-        if sampled or not self._kept["asks", None]:
+        first = next(iter(new.values()))
+        if sampled or not self.once(("asks", None), lambda: isinstance(self.result(first), KnowsUniqueness)):
             for key, found in zip(new, outcomes_at(self.model, list(new.values())), strict=True):
                 self._kept["outcomes", key] = found
                 self._recall("outcomes", new[key])
@@ -169,10 +172,9 @@ class Solver:
         """Return how far an outcome may be off. A `rough` figure is far larger, and quicker."""
         size = abs(self.value(name, changes))
         if rough:
-            if ("error", name) not in self._kept:
-                self._kept["error", name] = self.error(name, changes)
+            first = self.once(("error", name), lambda: self.error(name, changes))
             share = ROUGH**2 if ("result", _key(changes)) in self._kept else ROUGH  # a batch is less exact
-            return share * size + self._kept["error", name] / ROUGH
+            return share * size + first / ROUGH
         result = self.result(changes)
         if not isinstance(result, KnowsError):
             return UNSTATED * size
@@ -183,7 +185,7 @@ class Solver:
 
     def algebra(self, point: Point) -> Algebra:
         """Return the model in exact terms, or raise `UndecidedError`."""
-        if (found := self._once("algebra", point, _algebra)) is None:
+        if (found := self._at("algebra", point, _algebra)) is None:
             raise UndecidedError("its model is solved by numbers alone")
         return found
 

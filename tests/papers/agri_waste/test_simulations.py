@@ -13,6 +13,11 @@ from loopcheck.papers import data_folder, ledger_of
 from loopcheck.papers.agri_waste import Study, figures, signs
 
 
+@pytest.fixture(scope="module")
+def ledger(study):
+    return ledger_of(study)
+
+
 @pytest.mark.parametrize(
     ("number", "a_b_c_e", "at_5", "end"),
     [
@@ -62,15 +67,15 @@ def test_the_table_of_cases_agrees_with_each_simulation(study):
         ("withdrawal", {"changes": {"pi_r": 0.6}}, "reproduced"),
     ],
 )
-def test_verdicts_follow_the_inputs(study, claim, inputs, verdict):
-    assert ledger_of(study).finding(f"agri-{claim}").verdict != verdict
+def test_verdicts_follow_the_inputs(ledger, claim, inputs, verdict):
+    assert ledger.finding(f"agri-{claim}").verdict != verdict
     assert ledger_of(Study(**inputs)).finding(f"agri-{claim}").verdict == verdict
 
 
-def test_no_verdict_on_a_simulation_turns_on_the_assumed_start(study):
-    ours, other = ledger_of(study), ledger_of(Study(start=(0.8, 0.8)))
+def test_no_verdict_on_a_simulation_turns_on_the_assumed_start(study, ledger):
+    other = ledger_of(Study(start=(0.8, 0.8)))
     for name in (f"agri-simulation-{number}" for number in study.published.values):
-        assert other.finding(name).computed == ours.finding(name).computed
+        assert other.finding(name).computed == ledger.finding(name).computed
 
 
 def test_the_demonstrations_quote_what_is_computed(study):
@@ -82,8 +87,8 @@ def test_the_demonstrations_quote_what_is_computed(study):
     assert study.policy.sure < 0.25
 
 
-def test_the_claims_name_the_games_that_the_study_plays(study):
-    plain, adapted = Paper(data_folder("agri_waste")).models, ledger_of(study).paper.models
+def test_the_claims_name_the_games_that_the_study_plays(study, ledger):
+    plain, adapted = Paper(data_folder("agri_waste")).models, ledger.paper.models
     for name in plain:
         assert plain[name].solver.model.advantages == adapted[name].solver.model.advantages
     for name in (f"simulation_{number}" for number in study.published.values):
@@ -121,8 +126,8 @@ def test_the_counterexamples_to_the_labels_meet_their_propositions(study):
     assert not study.published.meets(2, study.game(2))
 
 
-def test_the_thresholds_that_conclusion_1_quotes(study):
-    why = ledger_of(study).paper.entries["agri-conclusion-1"].why
+def test_the_thresholds_that_conclusion_1_quotes(study, ledger):
+    why = ledger.paper.entries["agri-conclusion-1"].why
     for rate, other in (("gamma", "theta"), ("theta", "gamma")):
         ranges = games.stable_ranges(study.game(1).with_parameters({other: 1}), rate)
         assert f" {float(ranges['above'][ranges['corner'] == '(1, 1)'].min()):.3g}" in why
