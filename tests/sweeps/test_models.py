@@ -11,6 +11,7 @@ from loopcheck.examples import example
 from loopcheck.sweeps import read_results, run_sweep, solve_sweep
 from loopcheck.sweeps.runner import Runner
 from loopcheck.sweeps.sweep import load_sweep
+from loopcheck.sweeps.tasks import solve_batch
 
 COMPLEMENTARITY = """
 model: complementarity
@@ -123,6 +124,16 @@ def test_one_member_of_a_parameter_is_swept(tmp_path):
     (tmp_path / "sweep.yml").write_text('model: m.yml\ngrid: {"c[north]": [2, 6]}', encoding="utf-8")
     table = solve_sweep(tmp_path / "sweep.yml")
     assert list(table["made"]) == pytest.approx([(10 - 2) / 2 + 4.5, (10 - 6) / 2 + 4.5])
+
+
+def test_points_that_break_a_supposition_are_named(tmp_path, load, run):
+    game = "advantages: {x: a - b}\nparameters: {a: 2, b: 1}\nsuppose: [positive, a > b]"
+    (tmp_path / "m.yml").write_text(game, encoding="utf-8")
+    sweep = load("grid: {b: [0, 1, 3]}", head="model: m.yml\n")
+    summary = run(sweep, lambda point: next(solve_batch(sweep.model, [point], tmp_path, tmp_path)))
+    assert list(read_results(summary.out)["breaks_suppositions"]) == ["b > 0 (positive)", "", "a > b"]
+    assert summary.failed == 0
+    assert "supposes: 2." in summary.notes[0]
 
 
 def test_a_misspelt_name_is_caught_in_a_model(tmp_path):

@@ -420,6 +420,9 @@ class GameModel(Game):
     def outcomes_at(self, points: Sequence[Mapping[str, Any]]) -> Iterator[Row | LoopcheckError]:
         return iter(survey(self, points))
 
+    def broken_at(self, point: Mapping[str, Any], outcomes: Mapping[str, Any]) -> list[str]:
+        return broken(self.with_parameters(point)) if self.supposed else []
+
     def supposing(self, entries: Sequence[str] = ()) -> Self:
         """Return a copy with values, for parameters that have none, that meet these suppositions and its own.
 

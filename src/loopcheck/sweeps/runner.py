@@ -41,7 +41,17 @@ from loopcheck.sweeps.results import (
     tabulate,
 )
 from loopcheck.sweeps.sweep import Sweep, load_sweep, plain
-from loopcheck.sweeps.tasks import PARTS, Answer, Reply, Task, Work, environment, fingerprint, notebook_bundle
+from loopcheck.sweeps.tasks import (
+    BREAKS,
+    PARTS,
+    Answer,
+    Reply,
+    Task,
+    Work,
+    environment,
+    fingerprint,
+    notebook_bundle,
+)
 
 if TYPE_CHECKING:
     from loopcheck.sweeps.cluster import Cluster
@@ -133,8 +143,14 @@ class Store:
         names = OUTPUTS if page else (RESULTS,)
         if not self.previous.get("outputs") or not all((self.out / name).exists() for name in names):
             self._write_results(page)
-        answers = zip(self.sweep.points, self._answers(), strict=True)
-        failures = [(point, answer) for point, answer in answers if isinstance(answer, str)]
+        failures, breaking = [], 0
+        for point, answer in zip(self.sweep.points, self._answers(), strict=True):
+            if isinstance(answer, str):
+                failures.append((point, answer))
+            elif BREAKS in answer:
+                breaking += 1
+        if breaking:
+            self.notes[f"Points that break what the model supposes: {breaking:,}. See {BREAKS}."] = None
         errors = tuple(f"{self._label(point, ' = ', ', ')}: {why}" for point, why in failures[:ERRORS_SHOWN])
         points = len(self.sweep.points)
         computed = sum(len(self.sweep.points[batch]) for key, batch in self.batches if key in self.todo)

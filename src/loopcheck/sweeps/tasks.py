@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 from loopcheck.errors import InputError, LoopcheckError, Place
 from loopcheck.home import LITTER, book_root, code_digest, content_hash
-from loopcheck.interface import HasBatch, HasFileParameters, Model, outcomes_at
+from loopcheck.interface import HasBatch, HasFileParameters, Model, Outcomes, outcomes_at
 from loopcheck.notebooks.execute import read_notebook
 from loopcheck.outputs.files import inside, write_file, writing
 
@@ -170,6 +170,15 @@ def describe(error: BaseException) -> str:
 
 
 RESERVED = ("status", "error")
+BREAKS = "breaks_suppositions"  # the column of those that a point breaks
+
+
+@runtime_checkable
+class ChecksSuppositions(Protocol):
+    """A model that can hold a point against what it supposes."""
+
+    def broken_at(self, point: Point, outcomes: Outcomes) -> Sequence[str]:
+        """List the suppositions that these changes, or their outcomes, break."""
 
 
 def solve_batch(model: Model, points: Sequence[Point], path: Path, home: Path) -> Iterator[Answer]:
@@ -177,13 +186,15 @@ def solve_batch(model: Model, points: Sequence[Point], path: Path, home: Path) -
     for name in model.file_parameters if isinstance(model, HasFileParameters) else ():
         points = [_located(point, name, home) for point in points]
     done, taken = 0, {*RESERVED, *model.parameters}
+    checks = model.broken_at if isinstance(model, ChecksSuppositions) else None
     try:
-        for result in outcomes_at(model, points):
-            yield (
-                _message(result, [*model.files, path], home)
-                if isinstance(result, Exception)
-                else _plain(result, taken)
-            )
+        for point, result in zip(points, outcomes_at(model, points), strict=True):
+            if isinstance(result, Exception):
+                yield _message(result, [*model.files, path], home)
+            elif checks and (broken := checks(point, result)):
+                yield _plain(result, taken) | {BREAKS: "; ".join(broken)}
+            else:
+                yield _plain(result, taken)
             done += 1
     except Exception as error:
         if len(points) == 1:
