@@ -69,6 +69,13 @@ def readable(frame: pd.DataFrame) -> pd.DataFrame:
     return frame
 
 
+def in_words(frame: pd.DataFrame) -> pd.DataFrame:
+    """Return a table with the headers of a report."""
+    words = {"lambda_max": "largest eigenvalue", "in_cluster": "share of its cluster"}
+    words |= {"cr": "CR", "cr_after": "CR after"}
+    return frame.rename(columns=lambda name: words.get(name, name.replace("_", " ")))
+
+
 def verdict(matrices: Sequence[Weights]) -> str:
     """Say in a sentence how inconsistent some matrices are."""
     worst, broken = max(matrices, key=lambda one: one.cr), sum(not one.consistent for one in matrices)
