@@ -14,7 +14,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
-from typing import Any
 
 import dask
 from dask.system import CPU_COUNT
@@ -24,7 +23,7 @@ from distributed.core import Status
 
 from loopcheck.errors import InputError, LoopcheckError
 from loopcheck.sweeps.processes import READY, AbandonedError, Child, ChildDiedError, Pool
-from loopcheck.sweeps.tasks import Answer, Bundle, Reply, Task, Work, describe, environment
+from loopcheck.sweeps.tasks import Bundle, Reply, Task, Work, describe, environment
 
 ATTEMPTS = 3  # at a task whose process dies, since that need not be the fault of a point
 GRACE = 120.0  # seconds beyond its timeout for a notebook to start, stop and be saved
@@ -35,7 +34,7 @@ _LOADED = environment()
 _BUSY: dict[threading.Event, str] = {}  # an event that stops each running task, and its run
 _CHANGE = threading.Condition()
 
-Stream = Callable[[Task], Iterator[Any]]
+Stream = Callable[[Task], Iterator[Reply]]
 
 
 def check(expected: Mapping[str, str]) -> None:
@@ -54,8 +53,7 @@ def perform(task: Task, bundle: Bundle, run: str, expected: Mapping[str, str] | 
     if expected:
         check(expected)
     with _running(run) as abandoned:
-        solve = _model if task.kind == "model" else _notebook
-        reply = solve(task, lambda part: _stream(part, bundle, run, abandoned))
+        reply = _answered(task, lambda part: _stream(part, bundle, run, abandoned))
     if expected:
         check(expected)
     return reply
@@ -103,53 +101,40 @@ def _ready(task: Task, bundle: Bundle, run: str, abandoned: Callable[[], bool]) 
     raise LoopcheckError(f"A worker could not read the inputs. {message}")
 
 
-def _stream(task: Task, bundle: Bundle, run: str, abandoned: Callable[[], bool]) -> Iterator[Any]:
-    """Yield a child's message for each point. The clock starts after its imports."""
+def _stream(task: Task, bundle: Bundle, run: str, abandoned: Callable[[], bool]) -> Iterator[Reply]:
+    """Yield a child's reply to each point. The clock starts after its imports."""
     child = _ready(task, bundle, run, abandoned)
     limit = task.timeout and task.timeout + (GRACE if task.kind == "notebook" else 0)
     try:
         for _ in task.points:
-            yield child.receive(limit, abandoned)
+            message = child.receive(limit, abandoned)
+            yield message if isinstance(message, Reply) else Reply([message])
     except BaseException:
         child.kill()
         raise
     _POOL.give_back(child, run)
 
 
-def _model(task: Task, stream: Stream) -> Reply:
+def _answered(task: Task, stream: Stream) -> Reply:
+    """Try a task until its process, and any kernel, lives to the end."""
+    failure = Reply([DIED])
     for _ in range(ATTEMPTS):
-        answers: list[Answer] = []
+        replies: list[Reply] = []
         try:
-            answers.extend(stream(task))
-            return Reply(answers)
-        except ChildDiedError:
-            failure = DIED
-        except TimeoutError:
-            failure = _late(task)
-            break
-    if len(task.points) == 1:
-        return Reply([failure])
-    for point in task.points[len(answers) :]:  # a batch solved at once does not say which was at fault
-        answers.extend(_model(replace(task, points=[point]), stream).answers)
-    return Reply(answers)
-
-
-def _notebook(task: Task, stream: Stream) -> Reply:
-    reply = Reply([DIED])
-    for _ in range(ATTEMPTS):
-        try:
-            [reply] = stream(task)
+            replies.extend(stream(task))
         except ChildDiedError:
             continue
         except TimeoutError:
-            return Reply([_late(task)])
-        if not reply.crashed:
+            failure = Reply([f"Timed out after {task.timeout:g} s."])
             break
-    return reply
-
-
-def _late(task: Task) -> str:
-    return f"Timed out after {task.timeout:g} s."
+        if not replies[0].crashed:
+            break
+    left = task.points[len(replies) :]
+    if len(task.points) == 1:
+        return failure if left else replies[0]
+    # A batch solved at once does not say which point was at fault.
+    replies += [_answered(replace(task, points=[point]), stream) for point in left]
+    return Reply([answer for reply in replies for answer in reply.answers])
 
 
 RESUME = "Finished points are kept, and the same command resumes."

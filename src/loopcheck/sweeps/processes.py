@@ -134,19 +134,17 @@ class Pool:
         return Child()
 
     def give_back(self, child: Child, run: str) -> None:
-        timer = threading.Timer(IDLE_SECONDS, self._end, [lambda other, _: other is child])
+        timer = threading.Timer(IDLE_SECONDS, self.clear, [run, child])
         timer.daemon = True
         with self._lock:
             self._idle[child] = run, timer
         timer.start()
 
-    def clear(self, run: str) -> None:
-        self._end(lambda _, owner: owner == run)
-
-    def _end(self, chosen: Callable[[Child, str], bool]) -> None:
+    def clear(self, run: str, only: Child | None = None) -> None:
+        """End the idle children of a run, or `only` one."""
         with self._lock:
             for child, (owner, timer) in list(self._idle.items()):
-                if chosen(child, owner):
+                if owner == run and only in (None, child):
                     timer.cancel()
                     del self._idle[child]
                     child.kill()
@@ -185,11 +183,11 @@ def _serve(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
 
 
 def _model(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
-    key = fingerprint(bundle.digest, task.main, task.opening.reading)
+    key = fingerprint(bundle.digest, task.main, task.reading)
     if key not in _MODELS:
         folder = Path(tempfile.mkdtemp(dir=scratch))
         bundle.unpack(folder)
-        model = load(folder / task.main, **task.opening.reading)
+        model = load(folder / task.main, **task.reading)
         for path in model.files:  # one named by an absolute path is read from this machine's disk
             if content_hash(path.read_bytes()) not in bundle.hashes.values():
                 raise InputError(f"{path} differs from the file that the sweep began with.")
@@ -197,7 +195,7 @@ def _model(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:
         _MODELS[key] = model, folder
     model, folder = _MODELS[key]
     yield READY
-    yield from solve_batch(model, task.points, folder / task.main, folder / task.opening.home)
+    yield from solve_batch(model, task.points, folder / task.main, folder / task.home)
 
 
 def _notebook(task: Task, bundle: Bundle, scratch: Path) -> Iterator[Any]:

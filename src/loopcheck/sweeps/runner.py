@@ -95,14 +95,14 @@ class Store:
         places = (out / EARLIER / str(number) for number in itertools.count(1))
         self.earlier = next(place for place in places if not place.exists())
         target = sweep.target
-        files = target.main, target.bundle.digest, target.outside, vars(target.opening)
+        files = vars(target.task), target.bundle.digest, target.outside
         inputs = fingerprint(FORMAT, code, files, sweep.fixed)
         self.batches = [
             (fingerprint(inputs, sweep.names, sweep.points[batch])[:32], batch) for batch in sweep.batches()
         ]
         self.record: dict[str, Any] = {
             "sweep": sweep.path.name,
-            target.kind: sweep.subject,
+            target.task.kind: sweep.subject,
             "fingerprint": fingerprint([key for key, _ in self.batches], list(sweep.fixed)),
             "varied": list(sweep.names),
             "fixed": sweep.fixed,
@@ -182,7 +182,7 @@ class Store:
 
     def _work(self, key: str, batch: slice) -> Work:
         sweep, target = self.sweep, self.sweep.target
-        task = Task(target.kind, target.main, sweep.parameters(batch), sweep.timeout, opening=target.opening)
+        task = changed(target.task, points=sweep.parameters(batch), timeout=sweep.timeout)
         return Work(task, target.bundle, sweep.path.name, partial(self._save, key, batch))
 
     def _save(self, key: str, batch: slice, reply: Reply) -> None:
@@ -221,7 +221,7 @@ class Store:
         return comma.join(f"{name}{equals}{as_text(value)}" for name, value in pairs)
 
     def _folder(self, key: str, batch: slice) -> str:
-        if self.sweep.target.kind == "model":
+        if self.sweep.target.task.kind == "model":
             return ""
         label = re.sub(r"[^\w.=-]+", "-", self._label(self.sweep.points[batch.start], "=", "_"))
         return f"{POINTS}/{label[:50]}_{key[:12]}"

@@ -115,23 +115,19 @@ LIBRARIES = (
 
 
 @dataclass(frozen=True)
-class Opening:
-    """The bundle's folder from which a point names files, and the keyword arguments of `load`."""
-
-    home: str = "."
-    reading: Mapping[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class Task:
-    """Some points of a model, or one point of a notebook. `main` is its name in the bundle."""
+    """Some points of a model, or one point of a notebook. `main` is its name in the bundle.
+
+    A model is loaded with the keyword arguments `reading`, and its points name files from the folder `home`.
+    """
 
     kind: str
     main: str
-    points: Sequence[Point]
+    points: Sequence[Point] = ()
     timeout: float | None = None
     env: Mapping[str, str] = field(default_factory=dict)
-    opening: Opening = field(default_factory=Opening)
+    home: str = "."
+    reading: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -234,18 +230,15 @@ _IMPORTED = re.compile(r"^\s*(?:from\s+(\w+)|import\s+([\w., ]+))", re.MULTILINE
 
 @dataclass(frozen=True)
 class Target:
-    """A bundle, the name in it of the file to run, and how many points make a task.
+    """A task with no points yet, its bundle, and how many points make a task.
 
     `outside` holds the hashes of files named by absolute path, which count but cannot travel.
-    `opening` says how a model is opened from the bundle.
     """
 
-    kind: str
-    main: str
+    task: Task
     bundle: Bundle
-    batch: int = 1
-    outside: Mapping[str, str] = field(default_factory=dict)
-    opening: Opening = field(default_factory=Opening)
+    batch: int
+    outside: Mapping[str, str]
 
 
 def model_target(
@@ -260,10 +253,10 @@ def model_target(
     found = [_by_reach(_files(texts, home), home) for home in homes]
     files = [*model.files, *(file for beside, _ in found for file in beside)]
     names = relative_names([path, *files, homes[-1] / sweep.name])
-    opening = Opening(Path(names[homes[-1] / sweep.name]).parent.as_posix(), reading)
+    home = Path(names[homes[-1] / sweep.name]).parent.as_posix()
     bundle = pack({names[file]: file for file in files})
     batch = model.batch if isinstance(model, HasBatch) else BATCH
-    return Target("model", names[path], bundle, batch, found[0][1], opening)
+    return Target(Task("model", names[path], home=home, reading=reading), bundle, batch, found[0][1])
 
 
 def notebook_target(notebook: Path, folder: Path, listed: Sequence[Path], values: Iterable[Any]) -> Target:
@@ -277,7 +270,7 @@ def notebook_target(notebook: Path, folder: Path, listed: Sequence[Path], values
     main = names.pop(folder / notebook.name)
     sources = {"data": book_root() / "data"} if (book_root() / "data").is_dir() else {}
     bundle = notebook_bundle(notebook, main, sources | {name: path for path, name in names.items()})
-    return Target("notebook", main, bundle, outside=outside)
+    return Target(Task("notebook", main), bundle, 1, outside)
 
 
 def notebook_bundle(notebook: Path, main: str, sources: Mapping[str, Path]) -> Bundle:
