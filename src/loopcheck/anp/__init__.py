@@ -11,7 +11,7 @@ from loopcheck.anp.plots import plot_network, plot_priorities, plot_sensitivity,
 from loopcheck.anp.priorities import Priorities, solve
 from loopcheck.anp.stability import sensitivity
 from loopcheck.anp.weights import Weights, ahp
-from loopcheck.anp.workbooks import read_comparisons, read_respondents
+from loopcheck.anp.workbooks import read_comparisons
 
 __all__ = [
     "RANDOM_INDEX",
@@ -28,7 +28,6 @@ __all__ = [
     "plot_supermatrix",
     "read_comparisons",
     "read_network",
-    "read_respondents",
     "sensitivity",
     "solve",
 ]

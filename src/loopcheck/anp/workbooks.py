@@ -291,24 +291,13 @@ def read_files(paths: Sequence[str | PathLike[str]], encoding: str) -> tuple[lis
     return [_pooled(files) for files in tables.values()], list(dict.fromkeys(notes))
 
 
-def _sole(blocks: Sequence[Block]) -> Block:
-    if len(blocks) > 1:
-        cause = f"there are several tables: {listing([block.with_respect_to for block in blocks])}"
-        raise InputError(
-            cause, "Open the file with loopcheck.load, which weighs each", Place(blocks[0].place.file)
-        )
-    return blocks[0]
-
-
 def read_comparisons(path: str | PathLike[str], encoding: str = "utf-8") -> Comparisons:
     """Read a square table of judgments from a CSV file or a workbook. A survey gives its pooled judgments.
 
     A cell may be a fraction such as 1/3. A blank is taken from its mirror cell, or else is not judged.
     """
-    return _sole(read_blocks(Path(path), encoding)[0]).pooled
-
-
-def read_respondents(paths: Sequence[str | PathLike[str]], encoding: str = "utf-8") -> dict[str, Comparisons]:
-    """Read a survey, or one square table for each respondent, named after its file. They must connect."""
-    block = _sole(read_files(paths, encoding)[0])
-    return dict(block.respondents) or {Path(paths[0]).stem: block.pooled}
+    blocks = read_blocks(Path(path), encoding)[0]
+    if len(blocks) > 1:
+        cause = f"there are several tables: {listing([block.with_respect_to for block in blocks])}"
+        raise InputError(cause, "Open the file with loopcheck.load, which weighs each", Place(path))
+    return blocks[0].pooled
