@@ -31,21 +31,22 @@ def end_label(end: np.ndarray) -> str:
 
 def _groups(
     games: Sequence[Game], courses: Sequence[list[Leg]]
-) -> Iterator[tuple[list[int], list[Leg], np.ndarray]]:
-    """Gather the games whose own legs run alike: their positions, stacked legs and starts."""
+) -> Iterator[tuple[list[int], list[Leg], np.ndarray, np.ndarray]]:
+    """Gather the games whose own legs run alike: their positions, stacked legs, starts and `until`."""
     groups: dict[Any, list[int]] = {}
     for position, legs in enumerate(courses):
         groups.setdefault(tuple(leg.moving for leg in legs), []).append(position)
     for members in groups.values():
         starts = np.array([games[i].start for i in members], dtype=float).T
-        yield members, [stacked(legs) for legs in zip(*(courses[i] for i in members), strict=True)], starts
+        together = [stacked(legs) for legs in zip(*(courses[i] for i in members), strict=True)]
+        yield members, together, starts, np.array([games[i].until for i in members])
 
 
 def ends_of(games: Sequence[Game]) -> np.ndarray:
     """Where each variant of one game ends from its own start, a row each."""
     ends = np.empty((len(games), len(games[0].start)))
-    for members, legs, starts in _groups(games, [own_legs(game) for game in games]):
-        ends[members] = settle(legs, starts, until=np.array([games[i].until for i in members])).T
+    for members, legs, starts, until in _groups(games, [own_legs(game) for game in games]):
+        ends[members] = settle(legs, legs[0].field.lift(starts), until=until).T
     return ends
 
 
@@ -72,8 +73,8 @@ def _trajectories(games: Sequence[Game], courses: Sequence[list[Leg]]) -> tuple[
     """Each game's state at its `until` (NaN if out of reach), and where it ends."""
     finals, ends = np.empty((2, len(games), len(games[0].start)))
     plain = games[0].rules.multilinear
-    for members, legs, starts in _groups(games, courses):
-        field, until = legs[0].field, np.array([games[i].until for i in members])
+    for members, legs, starts, until in _groups(games, courses):
+        field = legs[0].field
         with np.errstate(all="ignore"):
             u = states_at(legs, field.lift(starts), until, 1e-10, MAX_STEPS if plain else 2000)
             finals[members] = field.shares(u).T

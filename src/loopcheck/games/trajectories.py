@@ -351,12 +351,8 @@ def _resting(leg: Leg, count: int, tolerance: float) -> Stop:
     return stop
 
 
-def settle(legs: Sequence[Leg], x: np.ndarray, tolerance: float = 1e-10, until: Any = 0.0) -> np.ndarray:
-    """Give the state in which each column of shares comes to rest, or NaN. It waits at least past `until`."""
-    return _settle_lifted(legs, legs[-1].field.lift(x), tolerance, until)
-
-
-def _settle_lifted(legs: Sequence[Leg], u: np.ndarray, tolerance: float, until: Any) -> np.ndarray:
+def settle(legs: Sequence[Leg], u: np.ndarray, tolerance: float = 1e-10, until: Any = 0.0) -> np.ndarray:
+    """Give the shares at which each logarithmic state comes to rest, or NaN. It waits past `until`."""
     last = legs[-1]
     u = states_at(legs[:-1], u, last.begin, tolerance)
     with np.errstate(all="ignore"):
@@ -370,18 +366,17 @@ def _settle_lifted(legs: Sequence[Leg], u: np.ndarray, tolerance: float, until: 
 
 
 def sure_ends(legs: Sequence[Leg], x: np.ndarray, until: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Like `settle`, and mark each start whose neighbours, a hair to either side, have different ends.
+    """Settle columns of shares, and mark each whose neighbours, a hair to either side, end differently.
 
     If such a start ends where one of them does, rounding pushed it off the border, and its end is NaN.
     """
-    ends, on_border = settle(legs, x, until=until), np.zeros(x.shape[1], dtype=bool)
+    u = legs[0].field.lift(x)
+    ends, on_border = settle(legs, u, until=until), np.zeros(x.shape[1], dtype=bool)
     resting = np.flatnonzero(~np.isnan(ends).any(axis=0))
     if len(resting):
-        u, twice = legs[0].field.lift(x[:, resting]), np.tile(resting, 2)
+        u, twice = u[:, resting], np.tile(resting, 2)
         hair = 1e-9 * np.cos(1 + 2.4 * np.arange(len(u)))[:, None]  # along no line of symmetry
-        near = _settle_lifted(
-            [leg.take(twice) for leg in legs], np.hstack([u + hair, u - hair]), 1e-10, until[twice]
-        )
+        near = settle([leg.take(twice) for leg in legs], np.hstack([u + hair, u - hair]), until=until[twice])
         sides = np.array(np.hsplit(near, 2))
         on_border[resting] = np.ptp(sides, axis=0).max(axis=0) > 1e-3
         fell = (np.abs(sides - ends[:, resting]).max(axis=1) < 1e-3).any(axis=0)
@@ -413,5 +408,7 @@ def destinations(game: Game, start: ArrayLike | None = None, *, tolerance: float
     for part in _chunks(x):
         if part.start:
             tell(f"Following starts to their ends: {part.start:,} of {x.shape[1]:,}")
-        ends.append(settle(legs, x[:, part], tolerance, game.until if start is None else 0.0))
+        ends.append(
+            settle(legs, legs[0].field.lift(x[:, part]), tolerance, game.until if start is None else 0.0)
+        )
     return np.hstack(ends).T.reshape(starts.shape)
