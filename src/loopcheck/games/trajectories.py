@@ -408,7 +408,6 @@ def destinations(game: Game, start: ArrayLike | None = None, *, tolerance: float
     for part in _chunks(x):
         if part.start:
             tell(f"Following starts to their ends: {part.start:,} of {x.shape[1]:,}")
-        ends.append(
-            settle(legs, legs[0].field.lift(x[:, part]), tolerance, game.until if start is None else 0.0)
-        )
+        u = legs[0].field.lift(x[:, part])
+        ends.append(settle(legs, u, tolerance, game.until if start is None else 0.0))
     return np.hstack(ends).T.reshape(starts.shape)
