@@ -104,7 +104,8 @@ def compile_program(
     The columns are in the order of `variables`. CVXPY flattens a matrix column by column.
     """
     every = sum(0 * cp.sum(each) for each in variables if each.size)  # gives a column to each
-    data = cp.Problem(cp.Minimize(cost + every), list(constraints.values())).get_problem_data(cp.HIGHS)[0]
+    problem = cp.Problem(cp.Minimize(cost + every), list(constraints.values()))
+    data = problem.get_problem_data(cp.HIGHS, ignore_dpp=True)[0]  # it has no parameters to check
     cone, name = data[cp.settings.PARAM_PROB], {each.id: name for name, each in constraints.items()}
     order = np.concatenate([cone.var_id_to_col[v.id] + np.arange(v.size) for v in variables if v.size])
     matrix, top = sp.csr_array(data["A"][:, order]), data["b"]
