@@ -156,6 +156,14 @@ def test_a_numerical_search_says_that_it_may_be_incomplete(typed):
     assert "may be more equilibria" in found.notes[0]
 
 
+@pytest.mark.parametrize("decay", ["exp(-2*x)", "max(exp(-2*x), 0.2)"])
+def test_a_numerical_search_takes_whole_numbers_of_any_size(typed, decay):
+    found = games.find_equilibria(typed({"k": "1e30"}, x=f"{decay} - 1/2 + log(k)/1000", y="k"))
+    assert [each.point for each in found.stable] == [
+        pytest.approx([-np.log(0.5 - np.log(1e30) / 1000) / 2, 1])
+    ]
+
+
 @pytest.mark.parametrize("unit", ["1e-40", "1e40"])
 def test_the_unit_of_payoffs_changes_no_verdict(typed, unit):
     def game(k):

@@ -169,13 +169,9 @@ class Findings:
             self.doubtful.append(spread.face)  # the sample may have missed a small part
 
     def numerically(self, face: Face, branch: Branch) -> None:
-        field, equations = field_of(self.rules), branch.equations
         self.doubtful.append(face)
-
-        def system(v: np.ndarray) -> np.ndarray:
-            return np.array(face.gaps(field.advantages(face.states(v), self.constants), used=True))
-
-        roots, slack = search(face, system_of(face, equations) if self.kinked else system)
+        equations = branch.equations
+        roots, slack = search(face, system_of(face, equations))
         simple = distinct(roots[slack == 0], 1e-8)
         if len(simple):
             for coordinates in polish(face, equations, simple):

@@ -120,7 +120,8 @@ EDGE = 1e-7  # a root closer than this to the face's rim is taken to lie on it
 
 
 def system_of(face: Face, equations: Sequence[sympy.Expr]) -> System:
-    function = compiled([face.variables], list(equations))
+    huge = {n: sympy.Float(n, 17) for e in equations for n in e.atoms(sympy.Integer) if abs(n) > 2**53}
+    function = compiled([face.variables], [e.xreplace(huge) for e in equations])  # NumPy's integers overflow
     return lambda v: np.array(np.broadcast_arrays(*function(v), v[0])[:-1])
 
 
