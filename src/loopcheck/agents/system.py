@@ -25,8 +25,12 @@ from loopcheck.symbolic.indexed import Family, free, pieces, rename
 from loopcheck.symbolic.quadrature import Area
 
 ORDINARY = (1e-2, 1e5)  # a model whose typical sizes all lie here is solved in the units that it is typed in
-NO_AREA = "is undefined, infinite or too rough for quadrature"
-_DOMAIN = "Keep what is under a root, a logarithm or a division positive for every draw, as max(D, 0) does"
+
+
+def _no_area(family: Family) -> InputError:
+    cause = "a mean or an integral in it, or its slope, is undefined, infinite or too rough for quadrature"
+    remedy = "Keep what is under a root, a logarithm or a division positive for every draw, as max(D, 0) does"
+    return InputError(f"{cause} at every point tried", remedy, family.place)
 
 
 class System:
@@ -74,8 +78,7 @@ class System:
 
     def report(self, x: np.ndarray) -> dict[str, np.ndarray]:
         """Return the whole array of every reported family and objective, with NaN for absent members."""
-        values, statement = self.values(x), self.statement
-        families = {**statement.reported, **statement.agents}
+        values, statement, families = self.values(x), self.statement, self.statement.outcomes
         found = {name: values.full(family.symbol, family.indices) for name, family in families.items()}
         for name, mask in self.data.absent.items():
             found[name] = np.where(mask, np.nan, found[name])
@@ -89,8 +92,7 @@ class System:
         """Name a formula that is left to quadrature, when no point was found at which all are defined."""
         for each in self.statement.formulas.values():
             if each.formula.has(Area):
-                cause = f"a mean or an integral in it, or its slope, {NO_AREA} at every point tried"
-                raise InputError(cause, _DOMAIN, each.place)
+                raise _no_area(each)
 
     def refuse_undefined(self) -> None:
         """Name a formula that the parameters alone make undefined, as 0 does 1/a."""
@@ -112,7 +114,7 @@ class System:
                         rename(part, {axis: str(n + 1) for axis, n in zip(axes, at, strict=True)})
                     )
                     if part.has(Area):
-                        raise InputError(f"a mean or an integral in it {NO_AREA}", _DOMAIN, family.place)
+                        raise _no_area(family)
                     raise InputError(
                         f"{shown} is undefined", "Change its parameters, or the formula", family.place
                     )

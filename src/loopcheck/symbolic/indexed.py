@@ -177,14 +177,15 @@ def inner(formula: sympy.Expr) -> tuple[Any, ...]:
     return (formula.body,) if isinstance(formula, Sum) else formula.args
 
 
-def pieces(formula: sympy.Expr) -> list[sympy.Expr]:
+@lru_cache(maxsize=256)
+def pieces(formula: sympy.Expr) -> tuple[sympy.Expr, ...]:
     """Return a formula and every distinct formula inside it, outer ones first."""
     found, seen = [formula], {formula}
     for part in found:
         new = [each for each in dict.fromkeys(inner(part)) if each not in seen]
         seen.update(new)
         found += new
-    return found
+    return tuple(found)
 
 
 def total(index: str, body: sympy.Expr) -> sympy.Expr:
