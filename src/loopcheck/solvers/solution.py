@@ -289,8 +289,7 @@ def solve(
         if not 0 < value < np.inf:
             raise InputError(f"The {name} is {value:g}.", "Give a positive number.")
     if problem.size > 10_000:
-        # Once glibc has freed a block this large, it reuses smaller ones instead of mapping fresh pages.
-        np.empty(31 * 2**20, np.uint8)
+        _prepare_heap()
     with np.errstate(all="ignore"):
         point = problem.near(problem.start if start is None else problem.vector(start, "start", finite=True))
         if not point.defined:
@@ -311,6 +310,17 @@ def solve(
         elif not reason and (problem.jacobian or problem.factorise):
             reason = _fading(problem, refine(problem, point).runaway)
     return Solution(problem, point, method, tolerance, np.array(history), reason)
+
+
+def _prepare_heap() -> None:
+    """Spare a large solve most of its page faults, on Linux. Elsewhere this does nothing.
+
+    Once glibc has freed a block of 31 MiB, it keeps smaller ones on its heap instead of mapping each afresh.
+    NumPy asks for huge pages behind a large array, and the heap keeps them for the arrays that come after.
+    """
+    np.empty(31 * 2**20, np.uint8)
+    blocks = [np.empty(30 * 2**20, np.uint8) for _ in range(2)]
+    del blocks
 
 
 def _follow(
