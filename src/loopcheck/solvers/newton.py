@@ -13,7 +13,6 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from loopcheck.solvers.problem import PINNED, RIDGE, Array, Point, Problem, Solv
 CROSSOVER = 1e-2  # the residual at which the bounds in force are first guessed
 MAX_STEPS = 120
 LARGE = 1000  # bounds, past which one in a hundred may be held back so that the others can go further
-KEPT = 0.009  # the share of a slack or a multiplier that is left when it is held back
+KEPT = 0.05  # the least share of a slack or a multiplier that one step leaves
 
 
 def newton(problem: Problem, point: Point, warm: bool) -> Steps:
@@ -226,20 +225,20 @@ def interior_point(problem: Problem, start: Point) -> Iterator[Point]:
     z = np.maximum(bounds.gather(point.values), 0) + max(1.0, float(np.abs(point.values).mean()))
     imbalance = bounds.imbalance(point, z)
     # The imbalance may stay large only while the gap s'z leaves later steps the room to mend it.
-    allowance = 10 * max(_norm(imbalance), _norm(z)) / float(s @ z)
+    allowance = 100 * max(_norm(imbalance), _norm(z)) / float(s @ z)
     short = 0
     for _ in range(MAX_STEPS):
         solver = factorise(problem, point.x, bounds.scatter(z / s, 1) + bounds.ridge)
         size = _norm(imbalance)
-        dx, ds, dz, step = _direction(bounds, solver, point, s, z, least_gap=3 * size / allowance)
+        dx, of_s, of_z, step = _direction(bounds, solver, point, s, z, least_gap=3 * size / allowance)
         del solver  # its factors may be large, and the next ones can take their place
         for _ in range(30):
             if not step > 0:
                 return
-            x, new_s, new_z = point.x + step * dx, s + step * ds, np.maximum(z + step * dz, KEPT * z)
-            if (crossed := new_s < KEPT * s).any():
-                back = np.where(crossed, KEPT * s - new_s, 0)
-                x, new_s = x + bounds.scatter(back), new_s + back
+            new_s, new_z = s * np.maximum(1 + step * of_s, KEPT), z * np.maximum(1 + step * of_z, KEPT)
+            x = point.x + step * dx
+            if step * of_s.min() < KEPT - 1:
+                x += bounds.scatter(s * np.maximum(KEPT - 1 - step * of_s, 0))
             trial = problem.near(x)
             # What F's curvature added is handed to the multipliers that are large enough to take it.
             left = bounds.imbalance(trial, new_z)
@@ -254,7 +253,7 @@ def interior_point(problem: Problem, start: Point) -> Iterator[Point]:
         else:
             return
         point, s, z, imbalance = trial, new_s, new_z, left
-        del dx, ds, dz, excess, share
+        del dx, of_s, of_z, excess, share
         yield point
         short = short + 1 if step < 0.01 else 0
         if short >= 8 or s @ z < 1e-24 * s.size:
@@ -264,27 +263,31 @@ def interior_point(problem: Problem, start: Point) -> Iterator[Point]:
 def _direction(
     bounds: _Bounds, solver: Solver, point: Point, s: Array, z: Array, least_gap: float
 ) -> tuple[Array, Array, Array, float]:
-    """Return a direction and a step: Mehrotra's, with one of Gondzio's corrections if that step is short."""
-    gap, ratio = float(s @ z), z / s
+    """Return a direction and a step: Mehrotra's, with one of Gondzio's corrections if that step is short.
 
-    def towards(products: Array | None) -> tuple[Array, Array, Array, float]:
-        target: Any = 0.0 if products is None else products / s
-        dx = solver(-point.values if products is None else bounds.scatter(target) - point.values)
-        ds = bounds.gather(dx)
-        dz = target - z
-        dz -= ratio * ds
-        return dx, ds, dz, min(1.0, 0.99 * _longest(s, ds, z, dz))
+    The direction is the change in x, then those in the slacks and the multipliers as shares of themselves.
+    """
+    products = s * z
+    gap = float(products.sum())
 
-    _, ds, dz, step = towards(None)
-    reached = float(gap + step * (s @ dz + ds @ z) + step**2 * (ds @ dz)) / gap
+    def towards(target: Array | None) -> tuple[Array, Array, Array, float]:
+        """Aim at these shares of today's products, or else at zero."""
+        dx = solver(-point.values if target is None else bounds.scatter(z * target) - point.values)
+        of_s = bounds.gather(dx) / s
+        of_z = -1 - of_s if target is None else target - 1 - of_s
+        return dx, of_s, of_z, min(1.0, 0.99 * _longest(np.minimum(of_s, of_z)))
+
+    _, of_s, of_z, step = towards(None)
+    both = of_s * of_z
+    reached = 1 - step + step**2 * float(products @ both) / gap
     mu = min(1.0, max(min(max(reached, 0.0), 1.0) ** 3, least_gap / gap)) * gap / s.size
-    products = mu - (step if step < 0.1 else 1) * ds * dz
-    _, ds, dz, step = first = towards(products)
+    target = mu / products - step * both
+    _, of_s, of_z, step = first = towards(target)
     if not 0 < step < 0.7:
         return first
     further, mu = min(1.0, 1.5 * step + 0.2), max(mu, 1e-3 * gap / s.size)
-    there = (s + further * ds) * (z + further * dz)
-    second = towards(products + np.maximum(np.clip(there, 0.1 * mu, 10 * mu) - there, -10 * mu))
+    there = products * (1 + further * of_s) * (1 + further * of_z)
+    second = towards(target + np.maximum(np.clip(there, 0.1 * mu, 10 * mu) - there, -10 * mu) / products)
     return second if second[3] > 1.02 * step else first
 
 
@@ -292,17 +295,17 @@ def _norm(vector: Array) -> float:
     return float(np.linalg.norm(vector))
 
 
-def _longest(s: Array, ds: Array, z: Array, dz: Array) -> float:
-    """Return the longest step that keeps slacks and multipliers positive; 0 for a direction with NaN.
+def _longest(steepest: Array) -> float:
+    """Return the longest step that these relative changes allow; 0 for a direction with NaN.
 
     In a large problem a few would block every step. They are left out here, and held back one by one.
     """
-    steepest = np.minimum(ds / s, dz / z)
     if np.isnan(least := steepest.min()):
         return 0.0
-    if s.size > LARGE and least < -0.99:
-        blocking, spared = steepest[steepest < -0.99], s.size // 100
-        least = min(np.partition(blocking, spared)[spared] if blocking.size > spared else -0.99, least / 2)
+    if steepest.size > LARGE and least < -0.99:
+        sample = steepest[:: 1 + steepest.size // (10 * LARGE)]
+        spared = sample.size // 100
+        least = min(np.partition(sample, spared)[spared], -0.99, least / 20)
     return float(-1 / min(least, -1e-9))
 
 
