@@ -105,15 +105,16 @@ class Workers(Generic[Task, Done]):
     def map(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Done | Lost]]:
         """Yield each task with its result, as they finish.
 
-        Neighbours share what they have solved, so a worker takes the task after its last, or else one far
-        from the others'.
+        Neighbours share what they have solved, so a worker takes a task beside its last. Two workers start
+        from opposite ends, and any more from the middle.
         """
         waiting, last = dict(enumerate(tasks)), dict[Connection, int]()
         while waiting or self._busy:
             while waiting and len(self._busy) < self._count:
                 worker, order = self._worker(), list(waiting)
-                at = last.get(worker.pipe, -2) + 1
-                last[worker.pipe] = at if at in waiting else order[len(order) // 2 if self._busy else 0]
+                start = (order[0], order[-1], order[len(order) // 2])[min(len(self._busy), 2)]
+                beside = (last[worker.pipe] + 1, last[worker.pipe] - 1) if worker.pipe in last else ()
+                last[worker.pipe] = next((at for at in beside if at in waiting), start)
                 worker.give(waiting.pop(last[worker.pipe]))
                 self._busy[worker.pipe] = worker
             yield from self._finished()
