@@ -131,6 +131,9 @@ class HasSuppositions(Protocol):
     def fixed(self) -> Collection[str]:
         """The parameters, or members of them, that its case sets. ``positive`` leaves them out."""
 
+    def broken_at(self, point: Mapping[str, Any], outcomes: Outcomes) -> Sequence[str]:
+        """List the suppositions that these changes, or their outcomes, break."""
+
 
 @runtime_checkable
 class HasOpenValues(Protocol):

@@ -136,6 +136,18 @@ def test_points_that_break_a_supposition_are_named(tmp_path, load, run):
     assert "supposes: 2." in summary.notes[0]
 
 
+@pytest.mark.parametrize("stage", ["", "stage: 1, "])
+def test_an_outcome_of_agents_that_breaks_a_supposition_is_named(tmp_path, load, run, stage):
+    firm = f"{{{stage}chooses: {{q: {{}}}}, maximises: (a - c - q)*q}}"  # q = (a - c)/2
+    model = (
+        f"model: agents\nparameters: {{a: 10, c: 2}}\nsuppose: [positive, q > 3]\nagents: {{firm: {firm}}}"
+    )
+    (tmp_path / "m.yml").write_text(model, encoding="utf-8")
+    sweep = load("grid: {c: [0, 2, 6]}", head="model: m.yml\n")
+    summary = run(sweep, lambda point: next(solve_batch(sweep.model, [point], tmp_path, tmp_path)))
+    assert list(read_results(summary.out)["breaks_suppositions"]) == ["c > 0 (positive)", "", "q > 3"]
+
+
 def test_a_misspelt_name_is_caught_in_a_model(tmp_path):
     (tmp_path / "sweep.yml").write_text(
         f"model: {example('sweep').with_name('game.yml')}\ngrid: {{subsidi: 1}}", encoding="utf-8"

@@ -22,7 +22,7 @@ from loopcheck.agents.result import AgentsResult, outcomes_of
 from loopcheck.agents.settling import Settled, settle
 from loopcheck.agents.staging import Finding, Games
 from loopcheck.agents.statement import Statement
-from loopcheck.agents.supposing import after_moves, applying, refuse_contradictions, supposed
+from loopcheck.agents.supposing import after_moves, applying, broken, refuse_contradictions, supposed
 from loopcheck.agents.system import System
 from loopcheck.errors import InputError, LoopcheckError, Place, SolveError, unknown_name
 from loopcheck.inputs.documents import Document, read_document, validate
@@ -315,6 +315,10 @@ class AgentsModel:
         kept = {key: each for key, each in self.changes.items() if split_member(str(key))[0] not in whole}
         found = [name for name in self.found if name not in whole]
         return replace(self, data=data, loans=loans, changes=kept | dict(own), found=found)
+
+    def broken_at(self, point: Mapping[str, Any], outcomes: Outcomes) -> list[str]:
+        """List the suppositions that these changes, or their outcomes, break."""
+        return broken(self.with_parameters(point), outcomes) if self.supposed else []
 
     def supposing(self, entries: Sequence[str] = ()) -> Self:
         """Return a copy with the `found` values found anew, to meet these suppositions as well as its own."""

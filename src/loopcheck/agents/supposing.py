@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import sympy
@@ -70,7 +70,7 @@ def unset(model: AgentsModel) -> list[str]:
     return [each for each in members if not model.sets(each)]
 
 
-def broken(model: AgentsModel, outcomes: Mapping[str, float]) -> list[str]:
+def broken(model: AgentsModel, outcomes: Mapping[str, Any]) -> list[str]:
     """List the suppositions that a model's values, or some outcomes of it, break."""
     data, found = model.data, []
     for each in model.supposed:

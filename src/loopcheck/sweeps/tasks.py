@@ -11,11 +11,11 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from loopcheck.errors import InputError, LoopcheckError, Place
 from loopcheck.home import LITTER, book_root, code_digest, content_hash
-from loopcheck.interface import HasBatch, HasFileParameters, Model, Outcomes, outcomes_at
+from loopcheck.interface import HasBatch, HasFileParameters, HasSuppositions, Model, outcomes_at
 from loopcheck.notebooks.execute import read_notebook
 from loopcheck.outputs.files import inside, write_file, writing
 
@@ -169,20 +169,12 @@ RESERVED = ("status", "error")
 BREAKS = "breaks_suppositions"  # the column of those that a point breaks
 
 
-@runtime_checkable
-class ChecksSuppositions(Protocol):
-    """A model that can hold a point against what it supposes."""
-
-    def broken_at(self, point: Point, outcomes: Outcomes) -> Sequence[str]:
-        """List the suppositions that these changes, or their outcomes, break."""
-
-
 def solve_batch(model: Model, points: Sequence[Point], path: Path, home: Path) -> Iterator[Answer]:
     """Yield one answer for each point, whatever goes wrong with any. Points name files from `home`."""
     for name in model.file_parameters if isinstance(model, HasFileParameters) else ():
         points = [_located(point, name, home) for point in points]
     done, taken = 0, {*RESERVED, *model.parameters}
-    checks = model.broken_at if isinstance(model, ChecksSuppositions) else None
+    checks = model.broken_at if isinstance(model, HasSuppositions) else None
     try:
         for point, result in zip(points, outcomes_at(model, points), strict=True):
             if isinstance(result, Exception):
