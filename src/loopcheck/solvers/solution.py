@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from html import escape
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
@@ -312,6 +312,7 @@ def solve(
     return Solution(problem, point, method, tolerance, np.array(history), reason)
 
 
+@cache
 def _prepare_heap() -> None:
     """Spare a large solve most of its page faults, on Linux. Elsewhere this does nothing.
 
