@@ -310,12 +310,13 @@ class Context:
         space = self._space(scope, named, rows.only(lambda name: name in needed or scope.takes(name)))
         if shares:
             space *= _shares(scope, named, space)
-        words = words if space.names else {}
+        positive, words = frozenset(words.get(POSITIVE, ())), words if space.names else {}
         said = [word for word in (POSITIVE, INTERIOR) if words.get(word)]
         said += [each.text for each in provided[len(own) :]]
         provided += _positive(scope, sorted(words.get(POSITIVE, ())), space)
         scope = replace(scope, supposed=tuple(dict.fromkeys(said)))
-        return Region(scope, space, provided, frozenset(words.get(INTERIOR, ()))), bound[: len(formulas)]
+        region = Region(scope, space, provided, frozenset(words.get(INTERIOR, ())), positive=positive)
+        return region, bound[: len(formulas)]
 
     def _completed(self, scope: Scope, provided: Sequence[Comparison]) -> Scope:
         """Add the models that only a supposition names, or whose parameter it names."""

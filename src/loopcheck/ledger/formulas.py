@@ -19,17 +19,21 @@ from loopcheck.ledger.ranges import Point, Space, point_text
 from loopcheck.ledger.regions import Region, UnconfirmedError, Way, exactly, guide_at
 from loopcheck.ledger.sampling import Sampler
 from loopcheck.ledger.scope import Scope, is_number, names_in, parameters_of, stem_of
-from loopcheck.ledger.statements import Comparison
+from loopcheck.ledger.statements import Comparison, formulas_of
 from loopcheck.ledger.verdicts import Trial, apart
 from loopcheck.symbolic.algebra import Ratio, UndecidedError, number, variable
-from loopcheck.symbolic.conditions import NEGATIVE, NIL, TRUE, Condition, compare, every
+from loopcheck.symbolic.conditions import NEGATIVE, NIL, TRUE, Condition, compare, every, some
 from loopcheck.symbolic.decisions import Budget, Decider, Guide
 from loopcheck.symbolic.models import Branch
 from loopcheck.symbolic.printing import condition_text, expression, text
 
 SAMPLES, NEARBY, STEP = 24, 0.02, 1e-3
 MAX_TEXT = 200
+SLOPE = sympy.Function(
+    "slope"
+)  # a derivative, which the claim's conditions must not take for the formula itself
 ONLY_HERE = "It gives the right number at the file's values, and not at others."
+UNMET = "the claim's values do not meet what is supposed", "Set others under 'with'"
 
 
 def _nearby(start: Mapping[str, float], widths: Sequence[float]) -> Iterator[dict[str, float]]:
@@ -97,33 +101,68 @@ class _Regime(Region):
 
     def branches(self, model: str, names: Sequence[str]) -> Sequence[Branch]:
         guide = self.guide  # which gathers `values_at`
-        found = self.regime(model, names, self.values_at, whole=self.globally)
+        found = self.regime(model, names, self.values(model), self.values_at, whole=self.globally)
         return [found._replace(where=every(guide.atoms(found.where)))]
+
+    @cached_property
+    def supposed(self) -> Condition:
+        """All the claim's conditions. Under `positive`, no parameter falls to 0 or below."""
+        ways = self.ways(formulas_of(self.of_outcomes))
+        kept = (
+            compare(value, ">=" if self.guide.sign(value) == NIL else ">")
+            for model in sorted(self.positive)
+            for name, value in self.values(model).items()
+            if not (self.scope.variants[model].keeps(name) or self.guide.negative(value))
+        )
+        return every(
+            [self.decider.given, some(way.where & way.meets(self.of_outcomes) for way in ways), *kept]
+        )
+
+
+def _undifferentiated(formulas: Sequence[sympy.Expr]) -> list[sympy.Expr]:
+    return [each.args[0] if each.func == SLOPE else each for each in formulas]
 
 
 @dataclass(frozen=True, eq=False)
 class _Slopes(Region):
-    """A region in which the first formula is replaced by its derivative, inside each regime."""
+    """A region in which a `SLOPE` is a derivative inside each regime, and some variables are then `held`.
+
+    The regime that `interior` means is the one in which those have their values at `home`.
+    """
 
     by: Sequence[str] = ()
     held: Mapping[str, Ratio] = field(default_factory=dict)
+    home: Point = field(default_factory=dict)
+
+    def point_of(self, model: str) -> Point:
+        return {**super().point_of(model), **(self.home if model in self.interior else {})}
+
+    def located(self, point: Mapping[str, Ratio]) -> dict[str, object]:
+        return super().located({**point, **self.held})
 
     def solved(self, formulas: Sequence[sympy.Expr]) -> Condition:
-        return super().solved(formulas).put(self.held)
+        return super().solved(_undifferentiated(formulas)).put(self.held)
 
     def ways(self, formulas: Sequence[sympy.Expr]) -> list[Way]:
-        found, ranged = [], [name for name in self.by if name in self.space.spans]
-        for way in super().ways(formulas):
-            sides = [
-                self.beside(name, side) & way.where.beside(name, side) for name in ranged for side in (1, -1)
-            ]
-            if self.by and way.values[formulas[0]].variables.intersection(way.loose):
-                raise UndecidedError("its outcome is not unique")
-            slope = reduce(Ratio.derivative, self.by, way.values[formulas[0]])
-            where = every([way.where, *sides, compare(slope.denominator, "!=")])
+        found, ways = [], super().ways(_undifferentiated(formulas))
+        for slope in (each for each in formulas if each.func == SLOPE):
+            ways = [self._with_slope(way, slope) for way in ways]
+        for way in ways:
+            where = way.where & self.decider.given if self.held else way.where
             if self.decider.possible(where.put(self.held)):
-                found.append(Way(where, {**way.values, formulas[0]: slope}, way.loose).put(self.held))
+                found.append(replace(way, where=where).put(self.held))
         return found
+
+    def _with_slope(self, way: Way, slope: sympy.Expr) -> Way:
+        if way.values[slope.args[0]].variables.intersection(way.loose):
+            raise UndecidedError("its outcome is not unique")
+        ranged = (name for name in self.by if name in self.space.spans)
+        sides = [
+            self.beside(name, side) & way.where.beside(name, side) for name in ranged for side in (1, -1)
+        ]
+        value = reduce(Ratio.derivative, self.by, way.values[slope.args[0]])
+        where = every([way.where, *sides, compare(value.denominator, "!=")])
+        return Way(where, {**way.values, slope: value}, way.loose)
 
 
 @dataclass(frozen=True)
@@ -149,7 +188,7 @@ class Formula:
 
     @property
     def _equation(self) -> Comparison:
-        return Comparison(self.of, "=", self.printed)
+        return Comparison(SLOPE(self.of) if self.by else self.of, "=", self.printed)
 
     def _wider(self, more: Space) -> Formula:
         return replace(self, region=replace(self.region, space=self.space * more))
@@ -203,7 +242,8 @@ class Formula:
         return _Regime(
             self.scope,
             Space({}, [point]),
-            () if self.space.names else self.region.provided,
+            self.region.provided,
+            positive=self.region.positive,
             named=frozenset(named),
             only_named=only_named,
             globally=globally,
@@ -270,12 +310,16 @@ class Formula:
         at = Space({}, [self._centre]).only(lambda name: name not in self.space.names)
         return Sampler(replace(self.region, space=self.space * at, globally=False), self._equation)
 
+    def _own_point(self) -> list[Point]:
+        """Return the point of the ranges that has the files' values, if there is one."""
+        own = {name: value for name in self.space.spans if (value := self.scope.own(name)) is not None}
+        within = all(low <= own.get(name, low) <= high for name, (low, high) in self.space.spans.items())
+        return [{**self.space.centre, **own}] if within else []
+
     def _inside(self) -> Point | None:
         """Return the centre of the ranges or, if the conditions leave that out, a point that meets them."""
         supposed, (centre, *others) = self._supposed(), self.space.points(SAMPLES)
-        own = {name: value for name in self.space.spans if (value := self.scope.own(name)) is not None}
-        within = all(low <= own.get(name, low) <= high for name, (low, high) in self.space.spans.items())
-        for point in [centre, *reversed(others), *([{**centre, **own}] if within else [])]:  # corners late
+        for point in [centre, *reversed(others), *self._own_point()]:  # corners late
             with suppress(LoopcheckError):
                 if not supposed.allowed(({**self._centre, **point},)):
                     continue
@@ -321,28 +365,53 @@ class Formula:
         )
 
     def _decide(self, case: Point) -> Decision:
-        """Decide one listed case. A name that it is differentiated by ranges a little, and is then held."""
+        """Decide one listed case. A name that it is differentiated by ranges a little, and is then held.
+
+        So does each listed name under `interior`, as the regime that is supposed is not each case's own.
+        """
+        scope, region, varied = self.scope, self.region, self.space.varied
         case = {**case, **{name: value for name, value in self._centre.items() if name in self.at}}
         spans, held = dict(self.space.spans), {n: number(v) for n, v in self.at.items() if n not in case}
-        for name in (each for each in self.by if each not in spans and self.scope.takes(each)):
-            value = self.scope.number(sympy.Symbol(name), {**self._centre, **case})
+        by = [name for name in self.by if name not in spans and scope.takes(name)]
+        if Region(scope, replace(self.space, cases=[case])).variables([sympy.Symbol(name) for name in by]):
+            raise UndecidedError("it is differentiated by a formula of what ranges")
+        listed = [name for name, values in varied.items() if region.interior and all(map(is_number, values))]
+        for name in (*by, *(name for name in listed if not self._regime().shapes(name))):
+            value = scope.number(sympy.Symbol(name), {**self._centre, **case})
             width = float(f"{abs(value) * NEARBY or 1e-6:.1g}")
             spans[name], held[name] = (value - width, value + width), number(value)
-        space = replace(self.space, spans=spans, cases=[{n: v for n, v in case.items() if n not in spans}])
-        provided, interior, globally = self.region.provided, self.region.interior, self.region.globally
-        region = _Slopes(self.scope, space, provided, interior, globally=globally, by=self.by, held=held)
-        found = Proof(region, self._equation).decide()
-        pinned = {name: float(each) for name, each in held.items()}
-        return replace(found, probe=tuple({**each, **pinned} for each in found.probe))
+        moving = {name for name in (*self.space.spans, *varied) if scope.own(name) is not None}
+        usual = {name: value for name, value in self._centre.items() if name not in moving}
+        slopes = _Slopes(
+            scope,
+            replace(self.space, spans=spans, cases=[{n: v for n, v in case.items() if n not in spans}]),
+            region.provided,
+            region.interior,
+            globally=region.globally,
+            by=self.by,
+            held=held,
+            home={name: scope.number(sympy.Symbol(name), usual) for name in by},
+        )
+        return Proof(slopes, self._equation).decide()
+
+    def _ties(self, regime: _Regime) -> Condition:
+        """Return the condition that a name which was set, to differentiate by it, is still its formula."""
+        unset = replace(regime, space=Space({}, [self._centre]), provided=())
+        return every(
+            some(
+                each.where & compare(variable(name), "=", each.value)
+                for each in unset.plain(sympy.Symbol(name))
+            )
+            for name in regime.case
+            if name in regime.values_at and name not in self._centre
+        )
 
     def _in_regime(self, *, only_named: bool = False) -> Trial:
         """Compare the two as formulas, in the regime that the models are in at the claim's values."""
         regime = self._regime(only_named=only_named)
         sides, guide = self._both(self._smooth(regime)), regime.guide
-        if not guide.possible(regime.decider.given):
-            raise InputError(
-                "the claim's values do not meet what is supposed", "Set others under 'with'", self.scope.place
-            )
+        if not guide.possible(supposed := regime.supposed & self._ties(regime)):
+            raise InputError(*UNMET, self.scope.place)
         if (here := next((each for each in sides if guide.possible(each[0])), None)) is None:
             raise UndecidedError("a formula is undefined at the claim's values")
         proved = all(
@@ -371,12 +440,11 @@ class Formula:
         )
         if trial.loose and not self.by and (firm := self._fails_in_all()):
             return firm
-        different = [each for each in sides if each[1] != each[2]]
+        different = [(where & supposed, true, printed) for where, true, printed in sides if true != printed]
         for where, true, printed in different:
-            where &= regime.decider.given
             if (point := self._miss(regime, where, true, printed)) is not None:
                 return self._refuted(trial, regime, (true, printed), point)
-        if all(self._equal(where & regime.decider.given, *both) for where, *both in different):
+        if all(itertools.starmap(self._equal, different)):
             return trial
         return replace(trial, computed="the same value at every sampled point", evidence="sampled")
 
@@ -504,21 +572,25 @@ class Formula:
         if not by:
             return self.scope.defined(self.of, point), self.scope.error(self.of, point)
         here = self.scope.number(sympy.Symbol(by[0]), point)
-        step, slopes, noise = STEP * (abs(here) or 1), [], 0.0
+        step, slopes, bends, noise = STEP * (abs(here) or 1), [], [], 0.0
+        middle, _ = self._value(point, by[1:])
         for width in (step, 2 * step):
             (up, above), (down, below) = (
                 self._value({**point, by[0]: here + way * width}, by[1:]) for way in (1, -1)
             )
             slopes.append((up - down) / (2 * width))
+            bends.append((up + down - 2 * middle) / width)
             noise += (above + below) / width
-        return slopes[0], abs(slopes[0] - slopes[1]) + noise
+        kink = abs(2 * bends[0] - bends[1])  # how far the slopes on the two sides of the point differ
+        return slopes[0], abs(slopes[0] - slopes[1]) + kink + noise
 
     def _sampled_points(self) -> list[Point]:
         """Return points over the claim's ranges or, if it has none, with each parameter moved a little."""
         centre, named = {**self._centre, **self.at}, names_in(self.printed)
         if self.space.names:
             sampler = Sampler(replace(self.region, interior=frozenset()), self._equation)
-            return [{**centre, **each} for each in self.space.points(SAMPLES) if sampler.allowed((each,))]
+            points = [*self.space.points(SAMPLES), *(self._own_point() if self.region.interior else ())]
+            return [{**centre, **each} for each in points if sampler.allowed((each,))]
         names, start = parameters_of(self.scope.variants.values()), {}
         for name in dict.fromkeys([*(name for name in named if "." not in name), *names]):
             with suppress(InputError):
@@ -536,6 +608,8 @@ class Formula:
     def _sample(self, why: str) -> Trial:
         formulas, tried, points = [self.of, self.printed], list[Point](), self._sampled_points()
         supposed = self._supposed()
+        if not (self.space.names or supposed.allowed((points[0],))):
+            raise InputError(*UNMET, self.scope.place)
         for point in points:
             try:
                 (true, error), printed = self._value(point, self.by), self.scope.number(self.printed, point)

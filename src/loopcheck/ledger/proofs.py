@@ -68,10 +68,6 @@ class _Test:
         return self.where & ~self.passes
 
 
-def _met(comparisons: Iterable[Comparison], way: Way) -> Condition:
-    return every(compare(way.values[each.left], each.sign, way.values[each.right]) for each in comparisons)
-
-
 def _possible(cases: Iterable[T], example: Callable[[T], object]) -> tuple[list[T], UndecidedError | None]:
     """Return the cases that have an example, and why any other could not be decided."""
     found, undecided = [], None
@@ -103,13 +99,13 @@ class Proof:
         return (region or self.region).ways(self.formulas)
 
     def _counts(self, way: Way) -> Condition:
-        outside = ~_met(self.unless, way) if self.unless else TRUE
-        return self.decider.reduced(way.where & _met(self.region.of_outcomes, way) & outside)
+        outside = ~way.meets(self.unless) if self.unless else TRUE
+        return self.decider.reduced(way.where & way.meets(self.region.of_outcomes) & outside)
 
     def _test(self, way: Way) -> _Test:
         assert not isinstance(self.statement, Trend)
         parts = self.statement.parts
-        passes, sides = self.decider.reduced(_met(parts, way)), (way.values[f] for f in parts[0].formulas)
+        passes, sides = self.decider.reduced(way.meets(parts)), (way.values[f] for f in parts[0].formulas)
         return _Test(
             self._counts(way), ~passes if self.unless else passes, (next(sides), next(sides)), way.loose
         )
@@ -159,7 +155,7 @@ class Proof:
 
         outcomes = [sympy.Symbol(name) for name in region.scope.outcomes(*self.formulas)]
         supposed = [each for each in outcomes if each.name.partition(".")[0] in region.interior]
-        if (gap := gap_within(region.solved(supposed) if supposed else TRUE)) is None:
+        if (gap := gap_within(region.solved(supposed))) is None:
             return
         place = point_text(region.located(gap))
         if not (conditions := region.of_outcomes):
@@ -167,7 +163,7 @@ class Proof:
             cause = f"no solution was found{' at ' if place else ''}{place}"
             raise SolveError(f"{cause}: {region.trouble(gap)}{advice}")
         ways = region.ways([*formulas_of(conditions), *outcomes])
-        met = some(projection(way.where & _met(conditions, way), way.loose, region.decider) for way in ways)
+        met = some(projection(way.where & way.meets(conditions), way.loose, region.decider) for way in ways)
         if (gap := gap_within(met)) is not None:
             raise SolveError(f"a formula of the claim is undefined at {point_text(region.located(gap))}")
         yield f"Points with no equilibrium, such as {place}, do not meet the conditions."

@@ -72,6 +72,14 @@ class Space:
         return list(dict.fromkeys([*(name for case in self.cases for name in case), *self.spans]))
 
     @property
+    def varied(self) -> dict[str, list[Any]]:
+        """The names in which the cases differ, each with its value in every case."""
+        listed = {
+            name: [case.get(name) for case in self.cases] for name in self.names if name not in self.spans
+        }
+        return {name: each for name, each in listed.items() if len(set(map(repr, each))) > 1}
+
+    @property
     def centre(self) -> Point:
         return {**self.cases[0], **self.at([0.5] * len(self.spans))}
 

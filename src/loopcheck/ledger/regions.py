@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -29,7 +29,7 @@ from loopcheck.symbolic.algebra import (
 )
 from loopcheck.symbolic.conditions import FALSE, TRUE, Condition, compare, every, some
 from loopcheck.symbolic.decisions import Budget, Decider, Guide, Oracle, size_of
-from loopcheck.symbolic.models import Algebra, Branch, Identities
+from loopcheck.symbolic.models import Algebra, Branch, Identities, Values
 from loopcheck.symbolic.optimum import projection
 from loopcheck.symbolic.piecewise import MAX_CASES, Case, algebraic, cases_of, combinations
 from loopcheck.symbolic.printing import condition_text
@@ -59,6 +59,11 @@ class Way:
     def put(self, values: Mapping[str, Ratio]) -> Way:
         return Way(
             self.where.put(values), {name: each.put(values) for name, each in self.values.items()}, self.loose
+        )
+
+    def meets(self, comparisons: Iterable[Comparison]) -> Condition:
+        return every(
+            compare(self.values[each.left], each.sign, self.values[each.right]) for each in comparisons
         )
 
     def renamed(self, mark: str) -> Way:
@@ -91,6 +96,8 @@ class Region:
         A wider region, in which the regimes have been found once for many cases; and this one's values there.
     globally
         Whether a supposed regime is weighed against the others. If not, its local conditions stand for it.
+    positive
+        The models whose parameters are supposed positive. For those that range, `provided` says so too.
     """
 
     scope: Scope
@@ -100,6 +107,7 @@ class Region:
     whole: Region | None = None
     pins: Mapping[str, Ratio] = field(default_factory=dict)
     globally: bool = False
+    positive: frozenset[str] = frozenset()
     _ways: dict[tuple[sympy.Expr, ...], list[Way] | UndecidedError] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -118,8 +126,10 @@ class Region:
 
     def point_of(self, model: str) -> Point:
         """Return the point whose regime a model has under `interior`: what ranges is as in its file."""
-        own = self.scope.variants[model].solver.parameters if model in self.interior else {}
-        return {**self.point, **{name: own[name] for name in self.space.spans if is_number(own.get(name))}}
+        variant = self.scope.variants[model]
+        own = variant.solver.parameters if model in self.interior else {}
+        usual = {name: own[name] for name in self.space.spans if own.get(name) is not None}
+        return {**self.point, **{n: v for n, v in usual.items() if is_number(v) or n not in variant.needs}}
 
     @cached_property
     def _cases(self) -> list[Region]:
@@ -127,13 +137,7 @@ class Region:
 
     def cases(self) -> Iterator[Region]:
         """Yield a region for each case. Many cases share the regimes of the range that holds them."""
-        cases, whole = self.space.cases, None
-        listed: dict[str, list[Any]] = {
-            name: [case.get(name) for case in cases]
-            for name in self.space.names
-            if name not in self.space.spans
-        }
-        varied = {name: each for name, each in listed.items() if len(set(map(repr, each))) > 1}
+        cases, varied, whole = self.space.cases, self.space.varied, None
         many = (len(cases) > 8 and len(varied) <= 4) or (self.interior and varied)
         if many and all(is_number(v) for each in varied.values() for v in each):
             spans = {name: (min(each), max(each)) for name, each in varied.items()}
@@ -285,23 +289,43 @@ class Region:
             every(each.beside(name, side) for each in self.decider.given.conjuncts if name in each.variables)
         )
 
-    def regime(self, model: str, names: Sequence[str], point: Point, *, whole: bool = False) -> Branch:
+    def regime(
+        self, model: str, names: Sequence[str], values: Values, point: Point, *, whole: bool = False
+    ) -> Branch:
         """Return the regime that a model is in where its variables have some values. Claims share it."""
-        algebra, values = self.algebra(model), self.values(model)
+        algebra = self.algebra(model)
         key = id(algebra), tuple(names), tuple(values.items()), tuple(point.items()), whole
         derive = partial(algebra.regime, names, values, guide_at(point), whole=whole)
         return self.scope.variants[model].solver.once(("regime", key), derive)
 
+    def _own_regime(self, model: str, names: Sequence[str]) -> Branch:
+        """Return the regime that `interior` means. In the file, a ranging family's members may differ."""
+        values, parameters = self.values(model), self.algebra(model).parameters
+        point = {
+            name: v for name, v in self.point_of(model).items() if name in self.space.spans and is_number(v)
+        }
+        members = {name: each for name, each in values.items() if each.variables - point.keys()}
+        point |= {name: parameters[name] for name in members}
+        own = self.regime(model, names, values | {name: variable(name) for name in members}, point)
+        where = TRUE if own.partial else guide_at(point).strict(own.where)
+        try:
+            found = {name: each.put(members) for name, each in own.values.items()}
+            return own._replace(where=where.put(members), values=found)
+        except ZeroDivisionError:
+            raise UndecidedError("its regime has no formula where a family's members are equal") from None
+
     def branches(self, model: str, names: Sequence[str]) -> Sequence[Branch]:
         """Return a model's equilibria."""
         if model in self.interior:
-            point = {name: self.point_of(model)[name] for name in self.space.spans}
-            own = self.regime(model, names, point)
-            local = TRUE if own.partial else guide_at(point).strict(own.where)
+            own = self._own_regime(model, names)
             if not (own.partial or self.globally):
-                return [own._replace(where=local)]
+                return [own]
+            if not names and (telling := self.algebra(model).meaningful):  # a regime is known by its formulas
+                return self.branches(model, telling)
             found = self.algebra(model).branches(names, self.values(model), self.decider)
-            return [each._replace(where=each.where & local) for each in found if each.values == own.values]
+            return [
+                each._replace(where=each.where & own.where) for each in found if each.values == own.values
+            ]
         return self.algebra(model).branches(names, self.values(model), self.decider)
 
     def ways(self, formulas: Sequence[sympy.Expr]) -> list[Way]:

@@ -527,7 +527,7 @@ def bind(
         raise unknown_name("model", unknown[0], models, place)
     bare = [name for name in names if "." not in name and name not in variables]
     if not used:
-        used = [model for model in models if any(map(models[model].solver.takes, bare))]
+        used = [model for model in models if any(map(models[model].solver.takes, bare or names))]
     if bare and len(models) == 1:
         used = [default := next(iter(models))]
     variants = {name: models[name] for name in used}
