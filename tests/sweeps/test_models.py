@@ -6,6 +6,7 @@ import sys
 import pandas as pd
 import pytest
 
+import loopcheck
 from loopcheck.errors import InputError
 from loopcheck.examples import example
 from loopcheck.sweeps import read_results, run_sweep, solve_sweep
@@ -146,6 +147,14 @@ def test_an_outcome_of_agents_that_breaks_a_supposition_is_named(tmp_path, load,
     sweep = load("grid: {c: [0, 2, 6]}", head="model: m.yml\n")
     summary = run(sweep, lambda point: next(solve_batch(sweep.model, [point], tmp_path, tmp_path)))
     assert list(read_results(summary.out)["breaks_suppositions"]) == ["c > 0 (positive)", "", "q > 3"]
+
+
+def test_a_member_of_a_large_family_that_breaks_a_supposition_is_named(tmp_path):
+    firms = '{"firm[i]": {chooses: {"q[i]": {}}, maximises: "(a - q[i])*q[i]"}}'  # q = a/2
+    head = 'model: agents\nsets: {i: 150}\nparameters: {a: 10}\nsuppose: ["q[7] > 3"]'
+    (path := tmp_path / "m.yml").write_text(f"{head}\nagents: {firms}", encoding="utf-8")
+    rows = solve_batch(loopcheck.load(path), [{"a": 8}, {"a": 4}], path, tmp_path)
+    assert [row.get("breaks_suppositions") for row in rows] == [None, "q[7] > 3"]
 
 
 def test_a_misspelt_name_is_caught_in_a_model(tmp_path):

@@ -504,7 +504,7 @@ class AgentsModel:
 
     def _together(self, points: Sequence[Data]) -> Iterator[Outcomes | LoopcheckError]:
         for data, found in zip(points, self.games.arrays_at(points), strict=True):
-            yield found if isinstance(found, LoopcheckError) else outcomes_of(data, found)
+            yield found if isinstance(found, LoopcheckError) else outcomes_of(data, found, self.supposed)
 
     def audit(
         self, candidate: Any = None, tolerance: float = 1e-6, digits: int | None = None

@@ -17,7 +17,7 @@ from loopcheck.agents.staging import Finding
 from loopcheck.agents.statement import STEADY
 from loopcheck.agents.supposing import binding, broken
 from loopcheck.errors import InputError, SolveError
-from loopcheck.inputs.suppositions import warnings
+from loopcheck.inputs.suppositions import Supposition, warnings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -57,17 +57,22 @@ def _counted(data: Data, arrays: Mapping[str, Any]) -> dict[str, Any]:
     return {n: np.where(data.absent[n], 0.0, a) if n in data.absent else a for n, a in arrays.items()}
 
 
-def outcomes_of(data: Data, arrays: Mapping[str, Any]) -> dict[str, Any]:
-    """Return each member of the small families, and ``total_q`` for a large family ``q``."""
+def outcomes_of(
+    data: Data, arrays: Mapping[str, Any], supposed: Sequence[Supposition] = ()
+) -> dict[str, Any]:
+    """Return each member that is in a small family or a supposition, and ``total_q`` for a large family."""
     found: dict[str, Any] = {}
-    for name, array in _counted(data, arrays).items():
+    for name, array in (counted := _counted(data, arrays)).items():
         if array.size <= MAX_LISTED:
             found.update(
                 zip(data.members(data.statement.families[name]), array.ravel().tolist(), strict=True)
             )
         elif f"total_{name}" not in data.statement.places:
             found[f"total_{name}"] = np.nansum(array).item()
-    return found
+    members = Members(data, counted)
+    return found | {
+        name: members[name] for each in supposed for name in sorted(each.names) if name in members
+    }
 
 
 def nested(arrays: Mapping[str, Any]) -> dict[str, Any]:
@@ -165,7 +170,7 @@ class AgentsResult:
     @property
     def outcomes(self) -> dict[str, float]:
         """A sweep's row: each member, but for a family ``q`` of over 100 members only ``total_q``."""
-        return outcomes_of(self.data, self.require().finding.arrays)
+        return outcomes_of(self.data, self.require().finding.arrays, self.model.supposed)
 
     @cached_property
     def not_unique(self) -> frozenset[str]:
