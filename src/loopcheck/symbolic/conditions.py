@@ -78,10 +78,15 @@ class Condition:
 
     def mapped(self, change: Callable[[Atom], Condition]) -> Condition:
         """Replace each atom."""
+        return self._mapped(change, {})
+
+    def _mapped(self, change: Callable[[Atom], Condition], done: dict[int, Condition]) -> Condition:
         if isinstance(self, Join):
             parts = []
             for each in self.parts:
-                parts.append(changed := each.mapped(change))
+                if id(each) not in done:  # a part may stand in many places
+                    done[id(each)] = each._mapped(change, done)
+                parts.append(changed := done[id(each)])
                 if changed is (FALSE if self.conjunction else TRUE):
                     return changed
             if all(new is old for new, old in zip(parts, self.parts, strict=True)):
