@@ -30,11 +30,12 @@ parameters: {"c[i]": [10, 20]}
 agents:
   firm[i]: {chooses: {"q[i]": {}}, maximises: "(100 - sum(k, q[k]) - c[i])*q[i]"}
 """,
-    # The peak at 2 is the higher one while h < 4, and stays a local one long after.
+    # The peak at 2 is the higher one while h < 4, and stays a local one long after. In both, z = h.
     "peaks": """
-parameters: {h: 3}
+parameters: {h: 3, k: 1}
 agents:
   firm: {chooses: {x: {upper: 10}}, maximises: "max(4*x - x^2, h - (x - 7)^2)"}
+  other: {chooses: [z], maximises: k*(h*z - z^2/2)}
 """,
 }
 
@@ -85,9 +86,23 @@ def test_a_formula_is_not_proved_in_a_regime_that_its_condition_rules_out(folder
         ("pair", "q[s] = 0", over("c", 0, 300), False),
         ("entry", "c < 40", over("c", 0, 90), True),
         ("entry", "c < 39", over("c", 0, 90), False),
-        ("peaks", "h <= 4", over("h", 0, 9), True),
+        ("peaks", "z <= 4", over("h", 0, 9), True),
+        ("peaks", "z <= 3.9", over("h", 0, 9), False),
     ],
 )
 def test_interior_is_the_regime_of_the_files_values(folder, model, that, ranges, holds):
     found = judge(folder, model, f'holds: {{that: "{that}", if: [interior], {ranges}}}')
     assert (found["verdict"] == TRUE, found["evidence"]) == (holds, "proved")
+
+
+def test_a_listed_trend_is_shown_within_its_regime(folder):
+    claim = 'trend: {of: "q[s]", falls_with: c, if: [interior], over: {c: [10, 40, 200]}}'
+    found = judge(folder, "pair", claim)
+    assert found["verdict"] == TRUE
+    assert found["computed"].endswith("30 → 20 as c goes from 10 to 40")
+
+
+@pytest.mark.parametrize("ranges", [over("h", 0, 9), "over: {h: [2, 3, 8], k: {from: 1, to: 2}}"])
+def test_a_step_out_of_the_supposed_regime_refutes_nothing(folder, ranges):
+    claim = f"trend: {{of: z*(8 - z), never_falls_with: h, if: [interior], {ranges}}}"
+    assert judge(folder, "peaks", claim)["verdict"] == TRUE

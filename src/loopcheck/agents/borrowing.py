@@ -89,7 +89,7 @@ class BorrowingAlgebra:
         self.structural = set(own.structural).union(*(each.algebra.structural for each in self.lenders))
         if self.structural & model.borrowed:
             raise UndecidedError("an outcome of another case decides which unknowns there are")
-        self.outcomes, self.meaningful = own.outcomes, own.meaningful
+        self.outcomes, self.choices, self.meaningful = own.outcomes, own.choices, own.meaningful
 
     @property
     def proved(self) -> bool:

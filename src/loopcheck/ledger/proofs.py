@@ -16,7 +16,7 @@ import sympy
 
 from loopcheck.errors import SolveError
 from loopcheck.ledger.ranges import Point, point_text
-from loopcheck.ledger.regions import Region, Way
+from loopcheck.ledger.regions import Region, UnconfirmedError, Way
 from loopcheck.ledger.statements import Comparison, Statement, Trend, formulas_of
 from loopcheck.symbolic.algebra import ZERO, Ratio, UndecidedError, number, variable
 from loopcheck.symbolic.conditions import FALSE, NIL, TRUE, Atom, Condition, compare, every, some
@@ -189,7 +189,7 @@ class Proof:
         tests = self._pairs(self.ways(), self.ways(later), later.decider.given)
         if (found := self._refuted(tests, self.region)) is None:
             return self._upheld([self.region, later])
-        return replace(found, probe=(found.probe[0], {**found.probe[0], **later.case}))
+        return _stepping(found, found.probe[0], later.case, later)
 
     def _stretches(self, trend: Trend) -> list[tuple[Condition, Ratio]]:
         """Return each equilibrium's value with where it counts, and no loose variable in either."""
@@ -281,7 +281,7 @@ class Proof:
         if found is None:
             return None
         first = {name: value for name, value in found.probe[0].items() if name != later}
-        return replace(found, probe=(first, {**first, by: found.probe[0][later]}))
+        return _stepping(found, first, {by: found.probe[0][later]}, self.region)
 
     def holds_if(self) -> tuple[str, ...]:
         """Return few and short comparisons under which a failed claim does hold, if any are found."""
@@ -336,6 +336,14 @@ def gathered(decisions: Iterable[Callable[[], Decision]]) -> Decision:
     counted, notes = sum(not each.empty for each in found), [note for each in found for note in each.notes]
     upheld = Decision(True, empty=not counted, notes=tuple(notes[:1]), counted=counted)
     return next((each for each in found if not each.holds), upheld)
+
+
+def _stepping(found: Decision, first: Point, step: Point, region: Region) -> Decision:
+    """Give a trend's failure its second point, where a supposed regime must be the equilibrium too."""
+    second = {**first, **step}
+    if region.interior and not region.at(second).confirmed({}):
+        raise UnconfirmedError
+    return replace(found, probe=(first, second))
 
 
 def _equations(condition: Condition) -> int:

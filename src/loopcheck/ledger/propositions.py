@@ -209,7 +209,12 @@ class Proposition:
 
     def _whole_line(self, probe: Probe) -> Probe:
         """Return the two ends of a trend's line, if no condition cuts it."""
-        if not isinstance(self.statement, Trend) or self.region.provided or self.unless:
+        if (
+            not isinstance(self.statement, Trend)
+            or self.region.provided
+            or self.region.interior
+            or self.unless
+        ):
             return probe
         line = self.statement.line(self.space, probe[0])
         return (line[0], line[-1]) if self.space.holds(line[0]) and self.space.holds(line[-1]) else probe

@@ -316,17 +316,21 @@ class Region:
 
     def branches(self, model: str, names: Sequence[str]) -> Sequence[Branch]:
         """Return a model's equilibria."""
-        if model in self.interior:
-            own = self._own_regime(model, names)
-            if not (own.partial or self.globally):
-                return [own]
-            if not names and (telling := self.algebra(model).meaningful):  # a regime is known by its formulas
-                return self.branches(model, telling)
-            found = self.algebra(model).branches(names, self.values(model), self.decider)
-            return [
-                each._replace(where=each.where & own.where) for each in found if each.values == own.values
-            ]
-        return self.algebra(model).branches(names, self.values(model), self.decider)
+        if model not in self.interior:
+            return self.algebra(model).branches(names, self.values(model), self.decider)
+        own = self._own_regime(model, names)
+        if not (own.partial or self.globally):
+            return [own]
+        moves: Values = {}
+        with suppress(UndecidedError):  # another regime may give these names the same formulas
+            moves = self._own_regime(model, self.algebra(model).choices).values
+        found = self.algebra(model).branches([*{**own.values, **moves}], self.values(model), self.decider)
+
+        def played(branch: Branch) -> Branch:
+            same = (compare(branch.values[name], "=", move) for name, move in moves.items())
+            return branch._replace(where=every([branch.where, own.where, *same]))
+
+        return [played(each) for each in found if own.values.items() <= each.values.items()]
 
     def ways(self, formulas: Sequence[sympy.Expr]) -> list[Way]:
         """Return the values of some formulas in each equilibrium, and on each side of their kinks."""
@@ -469,7 +473,8 @@ class Region:
         """Say whether each supposed regime is the equilibrium at a point, and not only a local peak."""
         place, guide = {**self.scope.fixed, **self.located(point)}, guide_at(point)
         for model in sorted(self.interior) if not self.globally else ():
-            names = [sympy.Symbol(f"{model}.{name}") for name in self.algebra(model).meaningful]
+            algebra = self.algebra(model)
+            names = [sympy.Symbol(f"{model}.{name}") for name in (*algebra.meaningful, *algebra.choices)]
             for name in (each for each in names if self.scope.solved(each)):
                 try:
                     theirs = [

@@ -42,6 +42,10 @@ class Algebra(Protocol):
         """The names that have a formula."""
 
     @property
+    def choices(self) -> Sequence[str]:
+        """The outcomes that someone chooses."""
+
+    @property
     def meaningful(self) -> Sequence[str]:
         """The outcomes, such as demands and profits, that a believable example keeps positive."""
 
@@ -81,6 +85,7 @@ class Identities:
     formulas: Mapping[str, sympy.Expr]
     parameters: Mapping[str, float]
     structural: Collection[str] = ()
+    choices: Sequence[str] = ()
     meaningful: Sequence[str] = ()
     proved: bool = True
 

@@ -42,6 +42,10 @@ class AgentsAlgebra:
         return self.game.model.outcomes.keys()
 
     @property
+    def choices(self) -> Sequence[str]:
+        return [each.symbol.name for each in self.game.model.choices]
+
+    @property
     def meaningful(self) -> Sequence[str]:
         return [*self.game.model.reported, *self.game.model.objectives]
 
