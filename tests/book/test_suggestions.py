@@ -42,5 +42,11 @@ def test_it_runs_and_computes_every_claim(command, loopcheck, site, tmp_path, mo
         assert "our assumed" in html
 
 
+def test_no_two_commands_share_a_folder():
+    """The second would refuse to replace the first one's page."""
+    folders = [shlex.split(command)[-1] for command in COMMANDS]
+    assert [folder for folder in folders if folders.count(folder) > 1] == []
+
+
 def test_each_page_that_is_retold_has_a_command():
     assert RETOLD.keys() <= {command.split()[1] for command in COMMANDS}
