@@ -3,15 +3,15 @@
 format: 1
 figures:
   1:
-    size: [6.2, 3.5]
+    size: [5.2, 3.5]
     bands: {Recovery: [2.1, 3.5], Disposal: [0, 1.95]}
     boxes:
-      farm: {label: Farmers, at: [0.8, 2.75]}
-      point: {label: "Village\ncollection points", at: [3, 2.75], colour: blue}
-      centre: {label: "Recycling\ncentres", at: [5.3, 2.75], colour: blue}
-      plant: {label: "Processing\ncentres", at: [5.3, 0.95], colour: orange}
-      market: {label: "Redistribution\ncentre", at: [2.2, 1.4], colour: green}
-      tip: {label: Landfill, at: [2.2, 0.45], colour: red}
+      farm: {label: Farmers, at: [0.55, 2.75]}
+      point: {label: "Village\ncollection points", at: [2.45, 2.75], colour: blue}
+      centre: {label: "Recycling\ncentres", at: [4.5, 2.75], colour: blue}
+      plant: {label: "Processing\ncentres", at: [4.5, 0.95], colour: orange}
+      market: {label: "Redistribution\ncentre", at: [1.65, 1.4], colour: green}
+      tip: {label: Landfill, at: [1.65, 0.45], colour: red}
     arrows:
       - {from: farm, to: point}
       - {from: point, to: centre}
@@ -41,14 +41,14 @@ figures:
       - {from: a, to: b, bend: 0.25}
       - {from: b, to: a, bend: 0.25}
   3:
-    size: [6.1, 2.65]
+    size: [5.2, 2.65]
     boxes:
-      draw: {label: "1. Draw the\nnetwork", at: [0.7, 1.8], colour: blue}
-      judge: {label: "2. Compare\nin pairs", at: [3, 1.8], colour: blue}
-      test: {label: "3. Is CR\nbelow 0.1?", at: [5.3, 1.8], colour: orange}
-      fill: {label: "4. Fill the\nsupermatrix", at: [5.3, 0.4], colour: blue}
-      limit: {label: "5. Weight it and\ntake its limit", at: [3, 0.4], colour: blue}
-      rank: {label: "6. Rank the\nfactors", at: [0.7, 0.4], colour: green}
+      draw: {label: "1. Draw the\nnetwork", at: [0.65, 1.8], colour: blue}
+      judge: {label: "2. Compare\nin pairs", at: [2.55, 1.8], colour: blue}
+      test: {label: "3. Is CR\nbelow 0.1?", at: [4.5, 1.8], colour: orange}
+      fill: {label: "4. Fill the\nsupermatrix", at: [4.5, 0.4], colour: blue}
+      limit: {label: "5. Weight it and\ntake its limit", at: [2.55, 0.4], colour: blue}
+      rank: {label: "6. Rank the\nfactors", at: [0.65, 0.4], colour: green}
     arrows:
       - {from: draw, to: judge}
       - {from: judge, to: test}
@@ -57,16 +57,16 @@ figures:
       - {from: fill, to: limit}
       - {from: limit, to: rank}
   7:
-    size: [6.5, 3.3]
+    size: [5.2, 3.3]
     boxes:
-      maker: {label: Maker, at: [0.5, 2.9], colour: blue}
-      dealer: {label: Dealer, at: [2.25, 2.9], colour: blue}
-      farmer: {label: Farmer, at: [4, 2.9], colour: blue}
-      point: {label: "Collection\npoint", at: [5.75, 2.9], colour: blue}
-      stock: {label: "1. Stock\nrecord", at: [2.25, 1.5], colour: orange}
-      sales: {label: "2. Purchase\nrecord", at: [4, 1.5], colour: orange}
-      returns: {label: "3. Return\nrecord", at: [5.75, 1.5], colour: orange}
-      office: {label: The agricultural office compares them, at: [4, 0.3], colour: green}
+      maker: {label: Maker, at: [0.38, 2.9], colour: blue}
+      dealer: {label: Dealer, at: [1.7, 2.9], colour: blue}
+      farmer: {label: Farmer, at: [3.1, 2.9], colour: blue}
+      point: {label: "Collection\npoint", at: [4.52, 2.9], colour: blue}
+      stock: {label: "1. Stock\nrecord", at: [1.7, 1.5], colour: orange}
+      sales: {label: "2. Purchase\nrecord", at: [3.1, 1.5], colour: orange}
+      returns: {label: "3. Return\nrecord", at: [4.52, 1.5], colour: orange}
+      office: {label: The agricultural office compares them, at: [3.1, 0.3], colour: green}
     arrows:
       - {from: maker, to: dealer}
       - {from: dealer, to: farmer}
@@ -78,16 +78,16 @@ figures:
       - {from: sales, to: office}
       - {from: returns, to: office}
   8:
-    size: [6.5, 4.1]
+    size: [5.3, 4.1]
     boxes:
-      start: {label: "Let each site be\npartly open", at: [3.2, 3.7]}
-      relax: {label: "Take a case and solve\nits linear programme", at: [3.2, 2.7], colour: blue}
-      beat: {label: "Could it beat the\nbest plan so far?", at: [3.2, 1.65], colour: orange}
-      whole: {label: "Is every site fully\nopen or fully shut?", at: [3.2, 0.45], colour: orange}
-      split: {label: "Split it in two:\none site open,\nor that site shut", at: [0.75, 1.65], colour: blue}
-      keep: {label: "Keep it as\nthe best plan", at: [5.7, 0.45], colour: blue}
-      left: {label: "Any cases\nleft?", at: [5.7, 1.65], colour: orange}
-      done: {label: "The best plan\nis optimal", at: [5.7, 3.7], colour: green}
+      start: {label: "Let each site be\npartly open", at: [2.5, 3.7]}
+      relax: {label: "Take a case and solve\nits linear programme", at: [2.5, 2.7], colour: blue}
+      beat: {label: "Could it beat the\nbest plan so far?", at: [2.5, 1.65], colour: orange}
+      whole: {label: "Is every site fully\nopen or fully shut?", at: [2.5, 0.45], colour: orange}
+      split: {label: "Split it in two:\none site open,\nor that site shut", at: [0.68, 1.65], colour: blue}
+      keep: {label: "Keep it as\nthe best plan", at: [4.68, 0.45], colour: blue}
+      left: {label: "Any cases\nleft?", at: [4.68, 1.65], colour: orange}
+      done: {label: "The best plan\nis optimal", at: [4.68, 3.7], colour: green}
     arrows:
       - {from: start, to: relax}
       - {from: relax, to: beat}

@@ -23,10 +23,10 @@ figures:
       - {from: retailer1, to: market2, line: goods}
       - {from: retailer2, to: market1, line: goods}
       - {from: retailer2, to: market2, line: goods}
-      - {from: market1, to: maker1, bend: -0.55, line: returns}
+      - {from: market1, to: maker1, bend: -0.7, line: returns}
       - {from: market1, to: maker2, line: returns}
       - {from: market2, to: maker1, line: returns}
-      - {from: market2, to: maker2, bend: 0.55, line: returns}
+      - {from: market2, to: maker2, bend: 0.7, line: returns}
       - {from: to_makers, to: maker1, line: money}
       - {from: to_makers, to: maker2, line: money}
       - {from: to_consumers, to: market1, line: money}
