@@ -1,6 +1,8 @@
 """Chromium reads the built site on loopback, with every other request blocked."""
 
+import base64
 import functools
+import io
 import os
 import re
 import shutil
@@ -15,6 +17,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 from matplotlib.figure import Figure
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 from sphinx_external_toc.parsing import parse_toc_yaml
 
@@ -147,6 +150,56 @@ def test_no_figure_has_equal_labels(site):
     assert {file.name: labels for file in figures if (labels := equal_labels(file))} == {}
 
 
+CUT_OFF = """figures => Object.entries(figures).flatMap(([name, svg]) => {
+    document.body.innerHTML = svg;
+    const whole = document.querySelector('svg'), canvas = whole.getBoundingClientRect();
+    const corner = (x, y) => new DOMPoint(x, y).matrixTransform(whole.getScreenCTM());
+    const frame = part => {
+        const rect = whole.querySelector(`${part.getAttribute('clip-path').slice(4, -1)} rect`);
+        const [x, y, wide, high] = ['x', 'y', 'width', 'height'].map(key => +rect.getAttribute(key));
+        const from = corner(x, y), to = corner(x + wide, y + high);
+        return {left: from.x, top: from.y, right: to.x, bottom: to.y};
+    };
+    return [...whole.querySelectorAll('g[id^="text_"]')].filter(label => {
+        const at = label.getBoundingClientRect();
+        return at.width && [canvas, ...[...label.querySelectorAll('[clip-path]')].map(frame)].some(box =>
+            at.left < box.left - 1 || at.right > box.right + 1
+            || at.top < box.top - 1 || at.bottom > box.bottom + 1);
+    }).map(label => `${name}: ${label.innerHTML.match(/<!-- (.*?) -->/)[1]}`); })"""
+
+
+def cut_off(page, svgs):
+    """List the labels of Matplotlib figures that pass the picture's edge, or that their axes clip."""
+    return page.evaluate(CUT_OFF, {file.name: file.read_text("utf-8") for file in svgs})
+
+
+def test_no_figure_cuts_off_a_label(page, site):
+    for paper in (site / "outputs").iterdir():
+        assert cut_off(page, paper.rglob("*.svg")) == []
+
+
+def test_a_label_that_is_cut_off_is_seen(page, tmp_path):
+    ax = Figure((4, 3)).subplots()
+    ax.set_yticks([0.5], ["beyond the picture"])
+    ax.text(0.95, 0.5, "clipped", clip_on=True)
+    ax.text(0.1, 0.5, "whole", clip_on=True)
+    ax.figure.savefig(tmp_path / "a.svg")
+    assert cut_off(page, [tmp_path / "a.svg"]) == ["a.svg: beyond the picture", "a.svg: clipped"]
+
+
+def test_a_picture_inside_a_page_has_room_for_its_labels():
+    def draw():
+        ax = style.axes(size=(2, 1.5))
+        ax.set(
+            title="A title that is far wider than the figure", ylabel="A label that is longer than its axis"
+        )
+        return ax.figure, "A caption."
+
+    png = base64.b64decode(re.search(r"base64,([^\"]+)", figure_html(draw))[1])
+    grey = np.asarray(Image.open(io.BytesIO(png)).convert("L"))
+    assert min(grey[:2].min(), grey[-2:].min(), grey[:, :2].min(), grey[:, -2:].min()) == 255
+
+
 def test_each_kind_of_fault_is_seen(page, tmp_path):
     figure = Figure((6.4, 4))
     figure.subplots().set_xticks([0, 1], ["Village…", "Village…"])
@@ -239,6 +292,13 @@ def test_a_table_says_that_it_scrolls_only_where_it_does(page, address):
     expect(sign).to_be_visible()
     table.evaluate("box => box.style.width = '300rem'")
     expect(sign).to_be_hidden()
+
+
+def test_a_wide_formula_in_the_prose_says_that_it_scrolls(page, address):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{address}/notebooks/subsidy/model.html")
+    page.get_by_text("Why there is then no solution").click()
+    expect(page.locator("details[open] .lc-sideways:has(+ div.math)")).to_be_visible()
 
 
 def test_the_copy_button_leaves_out_the_prompt(page, address):

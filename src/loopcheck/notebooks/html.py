@@ -120,13 +120,16 @@ def _cell(value: Any, markdown: bool) -> str:
 
 
 def _is_long(text: str) -> bool:
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text) > 24
+    shown = re.sub(r"\\[A-Za-z]+ ?|[${}]", "", text)  # without the marks of LaTeX
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in shown) > 24
 
 
 def _style(column: pd.Series) -> str | None:
     """Mark a column of numbers, which aligns right, and one of phrases, which a phone must not squeeze."""
     values = column.dropna()
-    if len(values) > 0 and all(is_number(v) or re.fullmatch(r"[-−+\d.,%]*", str(v)) for v in values):
+    if len(values) > 0 and all(
+        is_number(v) or re.fullmatch(r"[-−+\d.,%/]*(?:(?<=\d)e[-−+]\d+)?", str(v)) for v in values
+    ):
         return "lc-number"
     return "lc-wordy" if any(isinstance(v, str) and _is_long(v) for v in values) else None
 

@@ -88,7 +88,7 @@ def figure_html(draw: Callable[[], tuple[Figure, str]], alt: str = "") -> Markup
     image = io.BytesIO()
     with mpl.rc_context(style.SETTINGS), style.any_script() as advice:
         figure, caption = draw()
-        figure.savefig(image, format="png", dpi=150)
+        figure.savefig(image, format="png", dpi=150, bbox_inches="tight")
     plt.close(figure)
     return render(
         "parts.html:picture",
