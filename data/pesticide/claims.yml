@@ -231,8 +231,8 @@ claims:
   - id: pesticide-marginal-cost
     where: Equation 8
     says: $v_c$ is the marginal cost of the storage cost $Z_c$.
-    printed: Z = s sqrt(u), v = u/(2 sqrt(s))
-    computed: as printed, the slope is sqrt(u); after the change, the slope is u/(2 sqrt(s))
+    printed: Z = s*sqrt(u), v = u/(2*sqrt(s))
+    computed: as printed, the slope is sqrt(u); after the change, the slope is u/(2*sqrt(s))
     verdict: reproduced-with-changes
     rests_on:
       equations.yml: sha256:646e14a28c96
@@ -274,7 +274,7 @@ claims:
     says: >-
       Equation 15 joins the economic cost of equations 10 to 12 and the negative utility cost of equation 13.
     printed: "11 sums in equation 15"
-    computed: equations 10 to 13 exceed it by f_a m_a
+    computed: equations 10 to 13 exceed it by f_a*m_a
     verdict: reproduced
     rests_on:
       equations.yml: sha256:646e14a28c96

@@ -90,6 +90,18 @@ def test_formulas_are_found_inside_a_sentence():
     assert typeset("free: q_s (or βd = 1), if a > 0.") == r"free: $q_{s}$ (or $\beta_{d} = 1$), if $a > 0$."
 
 
+def test_a_name_made_of_words_loses_all_its_underscores():
+    assert typeset("cost_of_a_round rises") == "cost of a round rises"
+
+
+def test_two_letters_with_a_subscript_are_a_symbol():
+    assert typeset("TC_m + TC_r") == r"$\mathit{TC}_{m} + \mathit{TC}_{r}$"
+
+
+def test_a_fraction_of_numbers_keeps_to_its_line():
+    assert ["displaystyle" in typeset(text) for text in ("d = 3/10", "d = a/10")] == [False, True]
+
+
 def test_a_long_formula_can_break_between_its_terms():
     assert typeset("pi_e + pi_mj + gamma*pi_m - C_m").count("\u200b") == 3
 

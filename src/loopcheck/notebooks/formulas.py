@@ -29,7 +29,12 @@ _TOKENS = (
 )
 _PASTED = re.compile(r"[²³¹¼-¾⁰-ⁿ√⋅∗÷]|\.[*/^]|Subscript\[|\\\[")  # which `plain` rewrites
 _ENDS = re.compile(r"$|\s(?!\s*[*/^])|[)\]]|[.,;:?](?:\s|$)")
-_IN_WORDS = {" <= ": " ≤ ", " >= ": " ≥ ", "**": "^", "*": " × "}
+_NAME_OF_WORDS = re.compile(r"[a-z]{3}(?:_[a-z]+)*_[a-z]{3,}")
+_TWO_LETTERS = re.compile(r"[A-Za-z]{2}(?:_[A-Za-z0-9]{1,2})+")  # with a subscript, as in TC_m
+_TALL = re.compile(
+    r"\\frac(?!\{\d+\}\{\d+\})"
+)  # a fraction of two numbers can be read at the height of a line
+_IN_WORDS = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", "**": "^", "*": " × "}
 _BREAK = "{}$\u200b$"  # MathJax never breaks a line inside a formula, so a long one is set in pieces
 _LONG = 24
 
@@ -230,7 +235,7 @@ def _is_maths(tree: _Node, text: str) -> bool:
     """Tell a formula from words such as e-waste, and/or and (4) + (8), and from a lone letter."""
     nodes = list(tree.walk())
     names = [each.text for each in nodes if each.kind == "name"]
-    symbols = [name for name in names if not _is_word(name)]
+    symbols = [name for name in names if not _is_word(name) or _TWO_LETTERS.fullmatch(name)]
     if any(each.kind == "power" or "*" in each.signs for each in nodes):
         return True
     if any(each.kind == "call" and each.text.lower() in (*_FUNCTIONS, "sqrt", "abs", "d") for each in nodes):
@@ -243,7 +248,7 @@ def _is_maths(tree: _Node, text: str) -> bool:
 
 
 def _words(text: str) -> str:
-    text = re.sub(r"(?<=[a-z]{3})_(?=[a-z]{3})", " ", text)  # a name made of words
+    text = _NAME_OF_WORDS.sub(lambda name: name[0].replace("_", " "), text)
     for sign, shown in _IN_WORDS.items():
         text = text.replace(sign, shown)
     return re.sub(r"\S+", lambda word: markdown_text(word[0]), text)
@@ -285,7 +290,7 @@ def typeset(text: str, phrases: Iterable[str] = (), declared: Collection[str] | 
             if _ENDS.match(text, end) and _is_maths(tree, text[start:end]):
                 latex = _latex(tree) if tree.kind != "bracket" else _bracketed(_latex(tree.bare), tree.text)
                 pieces = latex.split(_BREAK) if end - start > _LONG else [latex.replace(_BREAK, "")]
-                tall = (rf"\displaystyle {each}" if r"\frac" in each else each for each in pieces)
+                tall = (rf"\displaystyle {each}" if _TALL.search(each) else each for each in pieces)
                 parts += [_words(text[done:start]), f"${_BREAK.join(tall)}$"]
                 done, at = end, parser.at
     return "".join([*parts, _words(text[done:])])

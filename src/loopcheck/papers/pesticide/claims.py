@@ -170,7 +170,7 @@ EQUATIONS = "equations.yml"
 
 
 def _text(formula: sympy.Expr) -> str:
-    return str(formula).replace("**", "^").replace("*", " ")
+    return str(formula).replace("**", "^")
 
 
 @CLAIMS.claim("pesticide-gravity", rests_on=[EQUATIONS, *DISTRICT])

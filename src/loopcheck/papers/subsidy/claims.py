@@ -71,11 +71,11 @@ def _markets(algebra: Algebra) -> Finding:
 
 
 def _prices(algebra: Algebra) -> Finding:
-    detail = pd.DataFrame(algebra.equations.prices, columns=["section", "price", "printed formula"])
+    columns = ["section", "price", "printed formula (dc and df are marginal costs)"]
+    detail = pd.DataFrame(algebra.equations.prices, columns=columns)
     detail["follows"] = [error == 0 for error in algebra.price_errors()]
     wrong = " and ".join(detail["price"][~detail["follows"]].unique())
     computed = f"{detail['follows'].sum()} follow" + (f", and the others are for {wrong}" if wrong else "")
-    detail["printed formula"] = detail["printed formula"].str.replace(r"\bd([cf]_)", r"∂\1", regex=True)
     return Finding(f"{len(detail)} formulas", computed, holds(not wrong), detail, evidence="proved")
 
 
