@@ -344,7 +344,7 @@ def _notes(part: Weights | Priorities) -> Iterable[str]:
     if isinstance(part, Weights):
         word = "consistent" if part.consistent else "inconsistent"
         ratio = f"{part.cr:.{decimals_for([part.cr], 4, 0.1)}f}"
-        yield f"lambda_max {part.lambda_max:.4f}, CR {ratio} ({part.random_index}): {word}."
+        yield f"Largest eigenvalue {part.lambda_max:.4f}, CR {ratio} ({part.random_index}): {word}."
     else:
         yield f"Convention: {part.convention}. {part.explanation}"
         if unweighed := part.equally_weighted:
