@@ -110,7 +110,7 @@ def _base(ax: Axes, problem: location.Problem, title: str, size: float | np.ndar
     blank = {"facecolor": "white", "edgecolor": "none", "pad": 0.3, "alpha": 0.85}
     for name, point in zip(problem.sources, points, strict=True):
         ax.annotate(
-            name, point, (0, 6), textcoords="offset points", ha="center", size=10, bbox=blank, zorder=5
+            name, point, (0, 8), textcoords="offset points", ha="center", size=10, bbox=blank, zorder=5
         )
     ax.set(
         title=title, xlabel="km east", ylabel="km north", aspect="equal", xlim=(-0.5, 13.6), ylim=(0, 13.6)

@@ -55,7 +55,7 @@ def conclusions(results: pd.DataFrame, chosen: Chosen) -> pd.Series:
             _open(results, tier).map(len) == count
         )
     same = {tier: _open(results, tier) == frozenset(chosen[tier]) for tier in BUILT}
-    held |= {f"{tier.capitalize()} at {' '.join(sorted(chosen[tier]))}": same[tier] for tier in BUILT}
+    held |= {f"{tier.capitalize()} only at {' '.join(sorted(chosen[tier]))}": same[tier] for tier in BUILT}
     held["All the printed sites"] = pd.DataFrame(same).all(axis=1)
     return pd.DataFrame(held).astype(float).mean()
 
