@@ -6,7 +6,7 @@ members, and a reader asks with `isinstance`.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self, runtime_checkable
 
@@ -15,6 +15,7 @@ from loopcheck.errors import LoopcheckError, SolveError
 if TYPE_CHECKING:
     import pandas as pd
     import sympy
+    from numpy.typing import ArrayLike
 
 Outcomes = Mapping[str, float | int | str | bool]
 HOLDS, BROKEN, UNDECIDED = "holds", "broken", "undecided"
@@ -193,7 +194,14 @@ class KnowsError(Protocol):
         """Return the absolute error of an outcome or member, in its own units. It is 0 if that is exact."""
 
 
-def audit_table(condition: Any, where: Any, value: Any, limit: Any, miss: Any, verdict: Any) -> pd.DataFrame:
+def audit_table(
+    condition: ArrayLike,
+    where: ArrayLike,
+    value: ArrayLike,
+    limit: ArrayLike,
+    miss: ArrayLike,
+    verdict: Iterable[str | bool],
+) -> pd.DataFrame:
     """Return the table of `Model.audit` from its columns. A verdict may be a truth value."""
     import pandas as pd
 

@@ -145,7 +145,11 @@ class Complementarity:
             except LoopcheckError as error:
                 yield error
 
-    def audit(self, candidate: Any = None, tolerance: float = 1e-6) -> pd.DataFrame:
+    def audit(
+        self,
+        candidate: Solution | str | PathLike[str] | Mapping[str, Any] | None = None,
+        tolerance: float = 1e-6,
+    ) -> pd.DataFrame:
         """List each condition at a solution, by default its own, or at the values in a typed table."""
         if isinstance(candidate, Solution | None):
             return audited(self.problem(), candidate or self.solve(tolerance=tolerance))

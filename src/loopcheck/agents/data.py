@@ -64,7 +64,7 @@ class Reader:
     encoding: str
     program: Program = field(default_factory=lambda: Program({}, ()))
 
-    def source(self, family: Family, given: Any, place: Place) -> Source:
+    def source(self, family: Family, given: object, place: Place) -> Source:
         """Read a whole parameter."""
         if isinstance(given, str | Path) and str(given).strip().casefold().endswith(_TABLES):
             from loopcheck.inputs.tabular.tables import read_array
@@ -84,7 +84,7 @@ class Reader:
             return Source(self._single(given, family.indices, place), place)
         return self._listed(given, place)
 
-    def with_member(self, source: Source, at: tuple[int, ...], given: Any, place: Place) -> Source:
+    def with_member(self, source: Source, at: tuple[int, ...], given: object, place: Place) -> Source:
         """Return a parameter with one member changed."""
         return replace(source, cells={**source.cells, at: self._single(given, (), place)}, place=place)
 
@@ -272,7 +272,7 @@ class Data(Mapping[str, Any]):
         with np.errstate(all="ignore"):
             return self.constants.array(formula, indices)
 
-    def require(self, good: Any, family: Family, cause: str, remedy: str) -> None:
+    def require(self, good: np.ndarray, family: Family, cause: str, remedy: str) -> None:
         """Raise an error that names the first member of a family at which `good` is false."""
         if not good.all():
             at = np.unravel_index(np.argmin(good), np.shape(good))

@@ -20,6 +20,8 @@ from loopcheck.symbolic.indexed import Indices, Step, dependents, free, names, r
 
 if TYPE_CHECKING:
     from loopcheck.agents.comparing import SideBySide
+    from loopcheck.agents.exact.closed_forms import ClosedForm
+    from loopcheck.agents.model import AgentsModel
     from loopcheck.agents.result import AgentsResult
 
 _CALLS = {
@@ -233,7 +235,7 @@ def _problem(printer: Printer, agent: Agent) -> str:
 def _where(printer: Printer, unknown: Unknown | None) -> str:
     tests = [
         f"{printer.stated(a)} {_SIGNS.get(sign, sign)} {printer.stated(b)}"
-        for a, sign, b in getattr(unknown, "where", ())
+        for a, sign, b in (unknown.where if unknown else ())
     ]
     return rf"\ \text{{with}}\ {', '.join(tests)}" if tests else ""
 
@@ -435,9 +437,9 @@ def formula_sections(result: AgentsResult) -> Iterator[Section | Table]:
     )
     if result.compared:
         yield from _beside(printer, result.compared, "results", "The equilibrium results of each case.")
-        for case, each in solved.items():
-            hold = "hold if" if each.closed.valid_if is not None else "put each agent at a local peak if"
-            yield f"The formulas of {case} {hold}", _aligned([f"&{_tests(printer, each.closed.local_if)}"])
+        for case, closed in result.closed_forms.items():
+            hold = "hold if" if closed.valid_if is not None else "put each agent at a local peak if"
+            yield f"The formulas of {case} {hold}", _aligned([f"&{_tests(printer, closed.local_if)}"])
     elif result.closed:
         yield from closed_sections(result.data, result.closed)
     for case, each in solved.items():
@@ -512,7 +514,7 @@ def _document(parts: Iterable[str]) -> str:
     return latex_document("\n".join([r"\allowdisplaybreaks", *parts]))
 
 
-def to_latex(model: Any, closed: Any = None) -> str:
+def to_latex(model: AgentsModel, closed: ClosedForm | None = None) -> str:
     """Return a whole LaTeX document of a model and, if given, its closed form."""
     sections = [*model_sections(model.data), *(closed_sections(model.data, closed) if closed else ())]
     return _document(map(_typeset, sections))

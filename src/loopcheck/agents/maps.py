@@ -32,6 +32,7 @@ from loopcheck.symbolic.conditions import NEGATIVE, NIL, POSITIVE, Atom, Conditi
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
 
     from loopcheck.agents.model import AgentsModel
 
@@ -84,7 +85,7 @@ class Map:
         columns = {name: each.ravel() for name, each in _grid(self.ranges).items()}
         return pd.DataFrame({**columns, "best case" if self.best else "regime here": self.labels.ravel()})
 
-    def plot(self) -> Any:
+    def plot(self) -> Axes:
         """Draw it, and return the axes."""
         from matplotlib.colors import to_rgb
         from matplotlib.patches import Patch

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from loopcheck.agents.borrowing import Loan
+    from loopcheck.agents.exact.closed_forms import ClosedForm
     from loopcheck.symbolic.models import Algebra
 
 _USUAL = {"method": "newton", "step": 0.01, "tolerance": 1e-6, "max_iterations": None}
@@ -335,7 +336,7 @@ class AgentsModel:
         """Return the conditions of all agents moving at once, as a function of one vector."""
         return System(self._playable)
 
-    def latex_document(self, closed: Any = None) -> str:
+    def latex_document(self, closed: ClosedForm | None = None) -> str:
         """Return a LaTeX document with each agent's problem, the derived conditions, and a closed form."""
         from loopcheck.agents.latex import to_latex
 
@@ -429,7 +430,7 @@ class AgentsModel:
             return self._over_suppositions(result, signs, regimes, map_over, best)
         return result
 
-    def _closed(self, finding: Finding, time_limit: float | None) -> tuple[Any, str]:
+    def _closed(self, finding: Finding, time_limit: float | None) -> tuple[ClosedForm | None, str]:
         closed, said = self.games.closed(self.data, finding, time_limit)
         if closed is None:
             return closed, said
@@ -465,7 +466,7 @@ class AgentsModel:
             result = replace(result, remarks=[*result.remarks, f"No map is drawn: {error}."])
         return replace(result, signs=signs_of(self) if signs else None)
 
-    def closed_form(self, time_limit: float | None = None) -> Any:
+    def closed_form(self, time_limit: float | None = None) -> ClosedForm | None:
         """Return the ``formulas`` of the equilibrium and where they hold, ``valid_if``; or None."""
         return self.solve(closed_form=True, time_limit=time_limit).closed
 
@@ -507,7 +508,10 @@ class AgentsModel:
             yield found if isinstance(found, LoopcheckError) else outcomes_of(data, found, self.supposed)
 
     def audit(
-        self, candidate: Any = None, tolerance: float = 1e-6, digits: int | None = None
+        self,
+        candidate: AgentsResult | str | PathLike[str] | Mapping[str, Any] | None = None,
+        tolerance: float = 1e-6,
+        digits: int | None = None,
     ) -> pd.DataFrame:
         """List each condition on an answer, with a verdict: ``holds``, ``broken`` or ``undecided``.
 

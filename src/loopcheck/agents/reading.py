@@ -171,7 +171,7 @@ class Scope:
             raise InputError(f"{key} has the same index twice", remedy, place)
         return Family(check_name(name, place), tuple(self.statement.indices[i] for i in typed), place)
 
-    def formula(self, text: Any, bound: Collection[str], place: Place, fixed: bool = False) -> sympy.Expr:
+    def formula(self, text: object, bound: Collection[str], place: Place, fixed: bool = False) -> sympy.Expr:
         """Read a formula in which the indices `bound` are open. If `fixed`, it may use only parameters."""
         parsed = (
             text
@@ -180,7 +180,7 @@ class Scope:
         )
         return self._built(parsed, frozenset(bound), place, fixed)
 
-    def limit(self, text: Any, key: str, bound: Collection[str], place: Place) -> sympy.Expr:
+    def limit(self, text: object, key: str, bound: Collection[str], place: Place) -> sympy.Expr:
         """Read a lower or an upper bound, which may be none."""
         word = str(text).strip().casefold().replace("−", "-")
         if word.lstrip("+-") in _UNBOUNDED:
@@ -299,7 +299,7 @@ class Scope:
             raise InputError(f"the integral over {x} is infinite or undefined", "Check its limits", place)
         return found
 
-    def law(self, given: Any, bound: Collection[str], place: Place) -> sympy.Expr:
+    def law(self, given: object, bound: Collection[str], place: Place) -> sympy.Expr:
         """Read the distribution of a random variable."""
         remedy = "Write " + ", ".join(f"{name}({form})" for name, form in LAWS.items())
         remedy += " or {values: [...], probabilities: [...]}"

@@ -240,7 +240,9 @@ class _Terms(Concavity):
 _terms = lru_cache(maxsize=256)(_Terms)
 
 
-def each_member(reply: Reply, shape: tuple[int, ...], test: Callable[[Callable[[str], Any]], bool]) -> Any:
+def each_member(
+    reply: Reply, shape: tuple[int, ...], test: Callable[[Callable[[str], Any]], bool]
+) -> np.ndarray:
     """Run a test of all members at once and, if it fails, of each. It gets a mask of the others, by copy."""
     passed = np.full(shape, test(lambda _: False))
     if not passed.all() and 1 < passed.size <= MAX_SINGLY:

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from loopcheck.agents.comparing import Reply, SideBySide
+    from loopcheck.agents.exact.closed_forms import ClosedForm
     from loopcheck.agents.maps import Map
+    from loopcheck.agents.model import AgentsModel
     from loopcheck.agents.regimes import Regimes
     from loopcheck.agents.signs import Signs
 
@@ -101,10 +103,10 @@ class AgentsResult:
         The result of each of the file's cases, if they were asked for.
     """
 
-    model: Any
+    model: AgentsModel
     finding: Finding
     derivatives: Mapping[str, dict[str, Any] | None] = field(default_factory=dict)
-    closed: Any = None
+    closed: ClosedForm | None = None
     asked: bool = False  # for a closed form
     remarks: Sequence[str] = ()
     time_limit: float | None = None
@@ -253,16 +255,20 @@ class AgentsResult:
         """This result and those of its cases, by name."""
         return {self.model.name: self, **self.cases}
 
+    @property
+    def closed_forms(self) -> dict[str, ClosedForm]:
+        """The closed form of each of those that has one."""
+        return {name: each.closed for name, each in self.with_cases.items() if each.closed}
+
     @cached_property
     def compared(self) -> SideBySide | None:
         """The closed forms of all cases, with the factors that they share named once."""
-        results = self.with_cases
-        if not (self.cases and any(each.closed for each in results.values())):
+        if not (self.cases and self.closed_forms):
             return None
         from loopcheck.agents.comparing import side_by_side
 
-        columns = {name: each.closed.formulas for name, each in results.items() if each.closed}
-        return side_by_side(columns, [each.model for each in results.values()])
+        columns = {name: each.formulas for name, each in self.closed_forms.items()}
+        return side_by_side(columns, [each.model for each in self.with_cases.values()])
 
     @property
     def _warnings(self) -> list[str]:

@@ -65,9 +65,9 @@ class System:
         """Return a view of `x` for each family."""
         return {name: x[part].reshape(self.shapes[name]) for name, part in self.slices.items()}
 
-    def pack(self, arrays: Mapping[str, Any], kind: Any = float) -> Any:
+    def pack(self, arrays: Mapping[str, Any], kind: type = float) -> np.ndarray:
         """Return one vector from an array or a number for each family."""
-        x = np.empty(self.size, kind)
+        x: np.ndarray = np.empty(self.size, kind)
         for name, view in self.unpack(x).items():
             view[...] = arrays[name]
         return x

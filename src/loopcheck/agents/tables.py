@@ -97,7 +97,7 @@ def _formulas(result: AgentsResult) -> Tables:
         yield "closed form", pd.DataFrame(formulas.items(), columns=["name", "formula"])
     unnamed = [] if result.cases else ["case"]
     for title, local in (("valid if", False), ("local if", True)):
-        own = {case: each.closed for case, each in solved.items() if (each.closed.valid_if is None) == local}
+        own = {case: each for case, each in result.closed_forms.items() if (each.valid_if is None) == local}
         if own:
             tests = {case: each.local_conditions() for case, each in own.items()}
             tests = {case: ["; ".join(each)] if result.cases else each for case, each in tests.items()}

@@ -17,7 +17,7 @@ from loopcheck.games.equations import replicator_equations
 from loopcheck.games.equilibria import classify, find_equilibria
 from loopcheck.games.faces import Face
 from loopcheck.games.field import field_of, own_constants
-from loopcheck.games.game import Game, listed, point_label
+from loopcheck.games.game import Game, State, listed, point_label
 from loopcheck.games.stability import KINDS, Equilibrium, complex_label, kind_of
 from loopcheck.inputs.parameters import exact
 from loopcheck.interface import UNDECIDED, audit_table
@@ -85,7 +85,9 @@ def _kind_checks(found: Equilibrium, kind: str) -> list[Check]:
     return [*checks, (f"the kind is {kind}", found.kind, float(found.kind != kind), found.kind == kind)]
 
 
-def audit(game: Game, point: Any, kind: str | None = None, *, tolerance: float | None = None) -> Audit:
+def audit(
+    game: Game, point: State | float, kind: str | None = None, *, tolerance: float | None = None
+) -> Audit:
     """Check a claim, such as a paper's, that a state is an equilibrium, and of a given kind.
 
     Parameters

@@ -159,7 +159,7 @@ class Field:
         return resting
 
 
-def denoised(values: np.ndarray, singular: np.ndarray, unit: Any, noise: float) -> np.ndarray:
+def denoised(values: np.ndarray, singular: np.ndarray, unit: float | np.ndarray, noise: float) -> np.ndarray:
     """Set to zero what a relative `noise` in a Jacobian cannot tell from zero, in its eigenvalues.
 
     Its rank shows in the `singular` values that it has with each row in its player's own unit, so the
@@ -282,7 +282,7 @@ class Leg:
     data: np.ndarray
     moving: Callable[..., list[Any]] | None
 
-    def constants(self, t: Any, data: np.ndarray) -> Any:
+    def constants(self, t: float | np.ndarray, data: np.ndarray) -> np.ndarray | list[Any]:
         return data if self.moving is None else self.moving(t, data)
 
     def take(self, columns: np.ndarray) -> Leg:

@@ -21,6 +21,7 @@ from loopcheck.inputs.suppositions import Supposition
 from loopcheck.symbolic.compiling import MAX_TERMS, tidy
 
 Profile = tuple[int, ...]  # one strategy for each player, by position
+State = Sequence[object] | np.ndarray | Mapping[str, object]  # shares as typed: in order, or by name
 Monomials = dict[tuple[int, ...], sympy.Expr]  # the coefficient of each product of shares, by their powers
 
 
@@ -238,7 +239,7 @@ class Rules:
 SLACK = 1e-12  # by which shares in floating point may sum to more than 1
 
 
-def horizon(value: Any, place: Place | None = None) -> float:
+def horizon(value: object, place: Place | None = None) -> float:
     time = number(value, place)
     if not 0 <= time <= 1e100:
         raise InputError(f"'until' is {time:g}", "Give a time from 0 to 1e100", place)
@@ -256,7 +257,7 @@ def _wrong_length(rules: Rules, count: int, place: Place | None) -> InputError:
     return InputError(f"a state has {len(rules.shares)} numbers here, not {count}", remedy, place)
 
 
-def listed(rules: Rules, state: Any, place: Place | None = None) -> list[Any]:
+def listed(rules: Rules, state: object, place: Place | None = None) -> list[Any]:
     """Put a state given as a list, a lone number or a mapping from share names in the order of the shares."""
     names = [share.name for share in rules.shares]
     if isinstance(state, Mapping):
@@ -271,7 +272,7 @@ def listed(rules: Rules, state: Any, place: Place | None = None) -> list[Any]:
     return values
 
 
-def read_state(rules: Rules, state: Any, place: Place | None = None) -> tuple[Fraction, ...]:
+def read_state(rules: Rules, state: object, place: Place | None = None) -> tuple[Fraction, ...]:
     """Read one state exactly."""
     values = tuple(exact(value, place) for value in listed(rules, state, place))
     for share, value in zip(rules.shares, values, strict=True):
@@ -285,7 +286,7 @@ def read_state(rules: Rules, state: Any, place: Place | None = None) -> tuple[Fr
     return values
 
 
-def read_states(rules: Rules, states: Any) -> np.ndarray:
+def read_states(rules: Rules, states: object) -> np.ndarray:
     """Read one state, or a list of them with one a row, as floats."""
     try:
         array = np.array(states, dtype=float)
@@ -474,7 +475,7 @@ class Game:
         found = [name for name in self.found if name not in changed]
         return replace(self, given=parameters, start=state, until=until, derived=derived, found=tuple(found))
 
-    def with_start(self, start: Any) -> Self:
+    def with_start(self, start: State | float) -> Self:
         """Return a copy that starts from another state."""
         return replace(self, start=read_state(self.rules, start))
 

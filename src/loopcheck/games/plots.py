@@ -17,7 +17,7 @@ from loopcheck.errors import InputError, unknown_name
 from loopcheck.games.basins import basin_index, separatrix
 from loopcheck.games.equilibria import find_equilibria
 from loopcheck.games.field import field_of, own_constants, own_legs
-from loopcheck.games.game import Game, horizon, point_label
+from loopcheck.games.game import Game, State, horizon, point_label
 from loopcheck.games.outcomes import NO_REST
 from loopcheck.games.stability import Equilibria, Equilibrium
 from loopcheck.games.trajectories import Trajectories, simulate
@@ -257,7 +257,12 @@ def _flow(ax: Axes, game: Game) -> None:
 
 
 def plot_portrait(
-    game: Game, ax: Axes | None = None, *, starts: Any = None, until: float | None = None, legend: bool = True
+    game: Game,
+    ax: Axes | None = None,
+    *,
+    starts: State | None = None,
+    until: float | None = None,
+    legend: bool = True,
 ) -> Axes:
     """Draw the flow on the unit square, with equilibria, basins, the separatrix and chosen trajectories.
 
@@ -329,7 +334,7 @@ def plot_cube(
     game: Game,
     ax: Axes | None = None,
     *,
-    starts: Any = None,
+    starts: State | None = None,
     until: float | None = None,
     shares: Sequence[str] | None = None,
     legend: bool = True,
@@ -387,7 +392,7 @@ def plot_triangle(
     ax: Axes | None = None,
     *,
     player: str | None = None,
-    starts: Any = None,
+    starts: State | None = None,
     until: float | None = None,
     legend: bool = True,
 ) -> Axes:

@@ -17,7 +17,7 @@ import sympy
 
 from loopcheck.errors import InputError, Place, unknown_name
 from loopcheck.games.analysis import GameModel
-from loopcheck.games.game import Player, Profile, Rules, centre, horizon, read_schedule, read_state
+from loopcheck.games.game import Player, Profile, Rules, State, centre, horizon, read_schedule, read_state
 from loopcheck.games.supposing import applying, refuse_contradictions
 from loopcheck.inputs.algebra import expanded_size
 from loopcheck.inputs.derived import Formulas, follow, ordered, read_parameter
@@ -329,7 +329,7 @@ def make_game(
     define: Mapping[str, Any] | None = None,
     suppose: Sequence[str] = (),
     schedule: Mapping[str, Any] | None = None,
-    start: Any = None,
+    start: State | float | None = None,
     until: float = 20,
 ) -> GameModel:
     """Build a game from `players` and `payoffs`, or from `advantages`.

@@ -18,7 +18,7 @@ from scipy.optimize import brentq
 from loopcheck.errors import InputError, Place, SolveError, unknown_name
 from loopcheck.games.clock import checkpoint
 from loopcheck.games.field import own_legs
-from loopcheck.games.game import Change, Game, point_label, read_states, written_in
+from loopcheck.games.game import Change, Game, State, point_label, read_states, written_in
 from loopcheck.games.outcomes import end_label, ends_of
 from loopcheck.games.roots import real_roots
 from loopcheck.games.stability import corner_gains, fraction_of, stable_corners
@@ -279,7 +279,9 @@ def tipping_tables(game: Game, parameter: str, between: Sequence[float]) -> dict
     }
 
 
-def tipping_points(game: Game, parameter: str, between: Sequence[float], start: Any = None) -> pd.DataFrame:
+def tipping_points(
+    game: Game, parameter: str, between: Sequence[float], start: State | float | None = None
+) -> pd.DataFrame:
     """Find the values of a parameter at which the trajectory from one start ends somewhere else.
 
     The range is tried at 201 values and each change is narrowed to about 1e-9 of the range, so two changes
@@ -306,7 +308,12 @@ def tipping_points(game: Game, parameter: str, between: Sequence[float], start: 
 
 
 def earliest_end(
-    game: Game, parameter: str, start: Any = None, *, after: Any = 0, target: ArrayLike | None = None
+    game: Game,
+    parameter: str,
+    start: State | float | None = None,
+    *,
+    after: float | str = 0,
+    target: ArrayLike | None = None,
 ) -> float | None:
     """Find the earliest time from which a subsidy can be ended without changing the outcome.
 

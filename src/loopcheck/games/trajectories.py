@@ -351,7 +351,9 @@ def _resting(leg: Leg, count: int, tolerance: float) -> Stop:
     return stop
 
 
-def settle(legs: Sequence[Leg], u: np.ndarray, tolerance: float = 1e-10, until: Any = 0.0) -> np.ndarray:
+def settle(
+    legs: Sequence[Leg], u: np.ndarray, tolerance: float = 1e-10, until: float | np.ndarray = 0.0
+) -> np.ndarray:
     """Give the shares at which each logarithmic state comes to rest, or NaN. It waits past `until`."""
     last = legs[-1]
     u = states_at(legs[:-1], u, last.begin, tolerance)

@@ -12,7 +12,6 @@ In a model of agents a label may be shifted, as in ``t-1``, and a chain is the f
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from fractions import Fraction
 
 import sympy
 
@@ -403,7 +402,7 @@ def _without_own_name(text: str, place: Place | None) -> str:
 
 
 def parse_formula(
-    text: str | float | Fraction,
+    text: object,
     place: Place | None = None,
     names: Collection[str] | None = None,
     functions: Collection[str] = (),

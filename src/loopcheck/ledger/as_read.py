@@ -18,10 +18,11 @@ from loopcheck.agents.latex import model_sections
 from loopcheck.games import Game
 from loopcheck.interface import HasSuppositions, Model
 from loopcheck.ledger.paper import Paper
-from loopcheck.ledger.scope import Variant, is_number
+from loopcheck.ledger.scope import Variant
 from loopcheck.network import Network
 from loopcheck.notebooks.html import maths_html, table_html
 from loopcheck.outputs import latex_formula, latex_name
+from loopcheck.outputs.formats import is_number
 from loopcheck.symbolic.printing import text
 from loopcheck.vi import Complementarity
 
@@ -117,7 +118,7 @@ def _value(value: object) -> str:
             return f"{np.size(value):,} values"
         return f"({', '.join(map(_value, value))})"
     if isinstance(value, np.ndarray) or is_number(value):
-        return f"{float(value):.12g}"  # type: ignore[arg-type]
+        return f"{float(value):.12g}"
     return value.name if isinstance(value, Path) else str(value)
 
 

@@ -20,8 +20,9 @@ from loopcheck.ledger import schema
 from loopcheck.ledger.paper import Paper, placed, spelt
 from loopcheck.ledger.ranges import Space, plain_name, read_range
 from loopcheck.ledger.regions import Region
-from loopcheck.ledger.scope import Scope, Variant, bind, is_number, names_in, stem_of
+from loopcheck.ledger.scope import Scope, Variant, bind, names_in, stem_of
 from loopcheck.ledger.statements import Comparison, formulas_of
+from loopcheck.outputs.formats import is_number
 from loopcheck.symbolic.algebra import UndecidedError
 from loopcheck.symbolic.models import Identities
 from loopcheck.symbolic.printing import text as formula_text
@@ -148,7 +149,7 @@ class Context:
         functions = [REPLY] if re.search(rf"\b{REPLY}\s*\(", str(text)) else []
         return {"functions": functions, "dotted": True, "spelling": self.paper.spelling(text)}
 
-    def parse(self, text: Any, key: str) -> sympy.Expr:
+    def parse(self, text: object, key: str) -> sympy.Expr:
         """Read a formula in the paper's notation."""
         return parse_formula(text, self.place(key), **self._reading(text)).xreplace(self.paper.meanings(text))
 

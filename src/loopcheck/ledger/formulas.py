@@ -18,9 +18,10 @@ from loopcheck.ledger.proofs import Decision, Proof, gathered
 from loopcheck.ledger.ranges import Point, Space, point_text
 from loopcheck.ledger.regions import Region, UnconfirmedError, Way, exactly, guide_at
 from loopcheck.ledger.sampling import Sampler
-from loopcheck.ledger.scope import Scope, is_number, names_in, parameters_of, stem_of
+from loopcheck.ledger.scope import Scope, names_in, parameters_of, stem_of
 from loopcheck.ledger.statements import Comparison, formulas_of
 from loopcheck.ledger.verdicts import Trial, apart
+from loopcheck.outputs.formats import is_number
 from loopcheck.symbolic.algebra import Ratio, UndecidedError, number, variable
 from loopcheck.symbolic.conditions import NEGATIVE, NIL, TRUE, Condition, compare, every, some
 from loopcheck.symbolic.decisions import Budget, Decider, Guide

@@ -17,8 +17,9 @@ from loopcheck.ledger.hints import number_slip, table_hints
 from loopcheck.ledger.printed import Printed
 from loopcheck.ledger.ranges import Point, Space
 from loopcheck.ledger.regions import Region
-from loopcheck.ledger.scope import Scope, is_number, names_in
+from loopcheck.ledger.scope import Scope, names_in
 from loopcheck.ledger.verdicts import Trial, number_text
+from loopcheck.outputs.formats import is_number
 from loopcheck.symbolic.algebra import UndecidedError, number
 from loopcheck.symbolic.conditions import compare
 
@@ -111,7 +112,7 @@ class Numbers:
                     self._compare(cell, given)
             except InputError as error:
                 hint = f". Give the claim columns: {{{cell.name}: OUTCOME}}, or null to skip the column"
-                remedy = error.remedy.removesuffix(".") + hint * bool(cell.row)
+                remedy = error.remedy.removesuffix(".") + (hint if cell.row else "")
                 raise InputError(error.cause, remedy, error.place) from None
 
     def _exact(self, cell: Cell, given: Point) -> bool:
@@ -173,7 +174,7 @@ class Numbers:
         value = self.scope.defined(cell.formula, point)
         if printed.number is None:
             remedy = "Type the number alone, with no unit or note"
-            row = f" in {self.line} {cell.row}" * bool(cell.row)
+            row = f" in {self.line} {cell.row}" if cell.row else ""
             raise InputError(
                 f"{cell.name} is a number, and '{printed.text}'{row} is not", remedy, self.scope.place
             )
@@ -249,7 +250,7 @@ class Numbers:
             }
             for each in sorted(found, key=lambda each: each.agrees)
         ]
-        more = [f"and {len(cells) - 1} more"] * (len(cells) > NAMED)
+        more = [f"and {len(cells) - 1} more"] if len(cells) > NAMED else []
         return {
             "printed": f"{len(found)} cells of {', '.join(names.values())}",
             "computed": "; ".join(
@@ -286,9 +287,12 @@ class Audited:
             f"{row.condition} ({row.where})" if row.where else row.condition for row in broken.itertuples()
         ]
         computed = f"{len(held)} of {len(table)} conditions hold"
-        computed += f", and {len(open_)} cannot be decided from it" * bool(len(open_))
-        computed += f"; broken: {'; '.join(named[:NAMED])}" * bool(named)
-        computed += f"; and {len(named) - NAMED} more" * (len(named) > NAMED)
+        if len(open_):
+            computed += f", and {len(open_)} cannot be decided from it"
+        if named:
+            computed += f"; broken: {'; '.join(named[:NAMED])}"
+        if len(named) > NAMED:
+            computed += f"; and {len(named) - NAMED} more"
         misses = [abs(each) for each in broken["miss"] if is_number(each) and math.isfinite(each)]
         return Trial(
             broken.empty,

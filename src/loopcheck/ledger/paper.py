@@ -20,8 +20,9 @@ from loopcheck.interface import HasOpenValues, HasSuppositions, Model
 from loopcheck.kinds import kind_of, load
 from loopcheck.ledger.ranges import Space, plain_name, read_range
 from loopcheck.ledger.schema import Entry, ModelKeys, PaperKeys, read_claims
-from loopcheck.ledger.scope import Solver, Variant, is_number, parameters_of
+from loopcheck.ledger.scope import Solver, Variant, parameters_of
 from loopcheck.ledger.tables import read_table
+from loopcheck.outputs.formats import is_number
 
 
 @runtime_checkable
@@ -189,7 +190,7 @@ class Paper:
             names.update(variant.solver.parameters, variant.needs, variant.outcomes({}))
         return names
 
-    def spelling(self, text: Any) -> set[str] | None:
+    def spelling(self, text: object) -> set[str] | None:
         """Return the names by which the symbols of a formula in LaTeX are read. Other formulas need none."""
         if "$" not in str(text):
             return None
@@ -206,7 +207,7 @@ class Paper:
             if marked not in self._known_names
         }
 
-    def meanings(self, text: Any) -> dict[sympy.Symbol, sympy.Expr]:
+    def meanings(self, text: object) -> dict[sympy.Symbol, sympy.Expr]:
         """Return what the paper's own names stand for in a formula."""
         marked = self._superscripts.items() if "$" in str(text) else ()
         return {sympy.Symbol(name): sympy.Symbol(meant) for name, meant in marked} | self.notation

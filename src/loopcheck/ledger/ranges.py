@@ -6,7 +6,7 @@ import itertools
 import math
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -93,7 +93,7 @@ class Space:
         """Return the comparisons that keep a name in its range."""
         return self.limits.get(name, list(zip((">=", "<="), self.spans[name], strict=True)))
 
-    def around(self, name: str, value: Any) -> Space:
+    def around(self, name: str, value: float | None) -> Space:
         """Return it with a range that has one end sampled well past a value."""
         if value is None or len(ends := self.limits.get(name, ())) != 1:
             return self
@@ -129,7 +129,7 @@ class Space:
         spans = {name: ends for name, ends in self.spans.items() if keep(name)}
         return Space(spans, list({repr(case): case for case in cases}.values()), self.limits)
 
-    def at(self, shares: Any, digits: int = 5) -> dict[str, float]:
+    def at(self, shares: Iterable[float], digits: int = 5) -> dict[str, float]:
         """Return the point at these shares of each span, rounded to `digits` digits of its width."""
         point = {}
         for (name, (low, high)), share in zip(self.spans.items(), shares, strict=True):
@@ -205,7 +205,7 @@ def _open_range(name: str, keys: Mapping[str, Any], place: Place) -> Space:
     return Space({name: (low, high)}, limits={name: list(ends.items())})
 
 
-def read_range(name: str, given: Any, place: Place) -> Space:
+def read_range(name: str, given: object, place: Place) -> Space:
     """Read a list of values, or `from` and `to` with or without a `step`. Both ends are always among them."""
     name = plain_name(name)
     if isinstance(given, list) and given:

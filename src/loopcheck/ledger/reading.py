@@ -23,10 +23,11 @@ from loopcheck.ledger.paper import Paper, placed, spelt
 from loopcheck.ledger.printed import read_printed
 from loopcheck.ledger.propositions import Proposition
 from loopcheck.ledger.ranges import Space, plain_name
-from loopcheck.ledger.scope import Scope, Variant, bind, is_number, names_in, parameters_of, stem_of
+from loopcheck.ledger.scope import Scope, Variant, bind, names_in, parameters_of, stem_of
 from loopcheck.ledger.statements import DIRECTIONS, Comparison, Joint, Statement, Trend, formulas_of
 from loopcheck.ledger.tables import read_table
 from loopcheck.ledger.verdicts import Check
+from loopcheck.outputs.formats import is_number
 from loopcheck.symbolic.algebra import UndecidedError
 
 

@@ -16,8 +16,9 @@ from flint import fmpq
 
 from loopcheck.errors import InputError, LoopcheckError, SolveError
 from loopcheck.ledger.ranges import Point, Space
-from loopcheck.ledger.scope import Scope, is_number, stem_of
+from loopcheck.ledger.scope import Scope, stem_of
 from loopcheck.ledger.statements import Comparison
+from loopcheck.outputs.formats import is_number
 from loopcheck.symbolic.algebra import (
     ZERO,
     OutOfBudgetError,

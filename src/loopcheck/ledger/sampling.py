@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from loopcheck.errors import SolveError
 from loopcheck.ledger.ranges import Point, Space
 from loopcheck.ledger.regions import Region
@@ -113,7 +115,7 @@ class Sampler:
         for probe in sorted(
             probes, key=lambda each: margin(each[0]) if len(each) == 1 else self.margin(each)
         )[:2]:
-            middle = {**probe[0], **space.at(sum(map(space.shares, probe)) / len(probe))}
+            middle = {**probe[0], **space.at(np.mean([space.shares(each) for each in probe], axis=0))}
             point = middle if self._fails_at(middle) else space.lowest(margin, middle, TRIES)
             if self._fails_at(point):
                 return self.statement.probe_at(space, space.shortest(point, self._fails_at))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import numbers
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -28,6 +27,7 @@ from loopcheck.interface import (
     outcomes_at,
 )
 from loopcheck.ledger.ranges import Point, Space, command_line, option_words, point_text
+from loopcheck.outputs.formats import is_number
 from loopcheck.symbolic.algebra import UndecidedError
 from loopcheck.symbolic.compiling import compiled
 from loopcheck.symbolic.models import Algebra, HasAlgebra, Identities
@@ -42,10 +42,6 @@ MAX_ASKED = 17  # sampled points at which uniqueness is asked
 def stem_of(name: str) -> str:
     """Return the family of a member such as ``c[north]``."""
     return name.partition("[")[0]
-
-
-def is_number(value: Any) -> bool:
-    return type(value) in (int, float) or (isinstance(value, numbers.Real) and not isinstance(value, bool))
 
 
 @cache
@@ -110,7 +106,8 @@ class Solver:
     def _recall(self, what: str, changes: Point) -> Any:
         found = self._kept.get((what, _key(changes)))
         if isinstance(found, SolveError):
-            raise SolveError(f"no solution was found{' at ' * bool(changes)}{point_text(changes)}: {found}")
+            where = f" at {point_text(changes)}" if changes else ""
+            raise SolveError(f"no solution was found{where}: {found}")
         if isinstance(found, LoopcheckError):
             raise found
         return found
@@ -322,14 +319,14 @@ class Scope:
             m for m in found if not (self.variants[m].keeps(name) or name in self.variants[m].follows)
         ] or found
 
-    def base(self, name: str) -> Any:
+    def base(self, name: str) -> float | None:
         """Return the claim's own value of a name that its models change, as by ``c: c + 1``; else None."""
         variants = [self.variants[each] for each in self.takers(name)]
         return (
             self.own(name) if all(name in each.follows and name in each.needs for each in variants) else None
         )
 
-    def own(self, name: str) -> Any:
+    def own(self, name: str) -> float | None:
         """Return the value that a parameter has in the models' files, if they agree on one."""
         found = [self.variants[model].solver.parameters.get(name) for model in self.takers(name)]
         return found[0] if found and all(is_number(each) and each == found[0] for each in found) else None
@@ -490,7 +487,8 @@ class Scope:
     def defined(self, formula: sympy.Expr, point: Point) -> float:
         """Evaluate a formula that must have a value."""
         if math.isnan(found := self.number(formula, point)):
-            raise SolveError(f"{formula} is undefined{' at ' * bool(point)}{point_text(point)}")
+            where = f" at {point_text(point)}" if point else ""
+            raise SolveError(f"{formula} is undefined{where}")
         return found
 
     def loose(

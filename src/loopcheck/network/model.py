@@ -157,7 +157,11 @@ class Network:
             except LoopcheckError as error:
                 yield error
 
-    def audit(self, candidate: Any = None, tolerance: float = 1e-6) -> pd.DataFrame:
+    def audit(
+        self,
+        candidate: Solution | str | PathLike[str] | Mapping[str, Any] | None = None,
+        tolerance: float = 1e-6,
+    ) -> pd.DataFrame:
         """List each condition at a solution, by default its own, or at the values in a typed table."""
         if candidate is None or isinstance(candidate, Solution):
             return audited(problem(self), candidate or self.solve())

@@ -1,5 +1,7 @@
 """Running one notebook through papermill: its parameters, its kernel, and the copy that is stored."""
 
+from __future__ import annotations
+
 import ast
 import logging
 import math
@@ -10,13 +12,16 @@ import time
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from loopcheck.errors import InputError, LoopcheckError, Place
 from loopcheck.inputs.documents import read_text
 from loopcheck.inputs.parameters import override
 from loopcheck.notebooks.recording import RUN_FOLDER, VALUES, read_back
 from loopcheck.outputs.files import write_file
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 MAX_BYTES = 200 * 2**20
 INJECTED = "injected-parameters"
@@ -33,7 +38,7 @@ launch_new_instance()
 _NO_LITERAL = (ValueError, TypeError, SyntaxError, MemoryError, RecursionError)
 
 
-def read_notebook(path: Path) -> Any:
+def read_notebook(path: Path) -> NotebookNode:
     """Read a notebook, or say why it is none."""
     import nbformat
 
@@ -45,7 +50,7 @@ def read_notebook(path: Path) -> Any:
         raise InputError("this is not a Jupyter notebook", "Give an .ipynb file", Place(path)) from None
 
 
-def statements(notebook: Any, path: Path) -> list[ast.stmt]:
+def statements(notebook: NotebookNode, path: Path) -> list[ast.stmt]:
     """Parse the first cell tagged `parameters`, without its magics."""
     cells = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", ())]
     lines = cells[0].source.splitlines() if cells else []

@@ -46,7 +46,7 @@ def _templates() -> jinja2.Environment:
     templates.filters.update(
         markdown=markdown_html,
         inline=lambda text: markdown_html(text, inline=True),
-        words=lambda text: re.sub(r"[$\\{}]", "", plain_text(" ".join(text.split()))),
+        words=lambda text: re.sub(r"[$\\{}]", "", str(plain_text(" ".join(text.split())))),
         table=lambda frame: Markup(table_html(frame)),
     )
     return templates
@@ -102,7 +102,7 @@ def markdown_html(text: str, *, inline: bool = False, trusted: bool = False) -> 
     return Markup(parser.renderInline(text) if inline else parser.render(text))
 
 
-def plain_text(markdown: Any) -> Any:
+def plain_text(markdown: object) -> object:
     """Return a cell of Markdown without its marks, but with its $maths$. Other values pass as they are."""
     if not isinstance(markdown, str):
         return markdown

@@ -15,23 +15,24 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from loopcheck.outputs.files import Inputs, write_file, writing
 from loopcheck.outputs.names import latex_text
 
 if TYPE_CHECKING:
     import pandas as pd
+    import sympy
 
 
-def is_formula(value: Any) -> bool:
+def is_formula(value: object) -> bool:
     """Say whether `value` is a SymPy object, without importing SymPy for tables that have none."""
     return "sympy" in sys.modules and isinstance(value, sys.modules["sympy"].Basic)
 
 
-def is_number(value: Any) -> bool:
+def is_number(value: object) -> TypeGuard[float]:
     """Say whether `value` is a number and not a truth value."""
-    return isinstance(value, numbers.Real) and not isinstance(value, bool)
+    return type(value) in (int, float) or (isinstance(value, numbers.Real) and not isinstance(value, bool))
 
 
 def cell_text(value: Any, digits: int = 4) -> str:
@@ -194,7 +195,7 @@ _SETTABLE = re.compile(r"[\n -~À-ÖØ-öø-ĥĨ-ķĹ-ľŁ-ňŊ-ťŨ-ž–—‘
 _FONTS = ("FandolSong-Regular.otf", "Noto Serif CJK SC", "WenQuanYi Micro Hei", "SimSun", "Songti SC")
 
 
-def latex_formula(formula: Any) -> str:
+def latex_formula(formula: sympy.Basic | sympy.MatrixBase) -> str:
     """Return a SymPy expression or matrix as LaTeX for maths mode."""
     from loopcheck.outputs.printer import FormulaPrinter
 

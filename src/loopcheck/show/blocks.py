@@ -1,5 +1,7 @@
 """What a notebook shows: prose, formulas, tables, figures, explorers and claims, each with its files."""
 
+from __future__ import annotations
+
 import base64
 import inspect
 import io
@@ -9,7 +11,7 @@ import pickle
 import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -23,6 +25,11 @@ from loopcheck.notebooks.recording import CLAIMS, OUTPUTS, SHEETS, hand_back, ru
 from loopcheck.outputs import ENOUGH, Digits, latex_formula, latex_table, write_csv
 from loopcheck.outputs.files import write_file
 from loopcheck.papers import ledger_of
+
+if TYPE_CHECKING:
+    import sympy
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _LATEX_ROWS = 2000
 _FILE_DPI, _SCREEN_DPI = 200, 100
@@ -52,7 +59,7 @@ def say(markdown: str) -> None:
     emit({"text/markdown": inspect.cleandoc(markdown)}, "prose")
 
 
-def formula(maths: Any, name: str | None = None) -> None:
+def formula(maths: str | sympy.Basic | sympy.MatrixBase, name: str | None = None) -> None:
     """Show LaTeX or a SymPy object as displayed maths. With a `name`, a run saves it as .tex."""
     latex = maths if isinstance(maths, str) else latex_formula(maths)
     if name and (path := stem(name)):
@@ -105,7 +112,7 @@ def table(
     )
 
 
-def figure(drawing: Any, name: str, caption: str, *, alt: str, data: pd.DataFrame) -> None:
+def figure(drawing: Figure | Axes, name: str, caption: str, *, alt: str, data: pd.DataFrame) -> None:
     """Show a figure and close it. A run saves it as SVG and PNG, and its data as CSV.
 
     Parameters
@@ -122,6 +129,7 @@ def figure(drawing: Any, name: str, caption: str, *, alt: str, data: pd.DataFram
         The numbers that it draws.
     """
     fig, png, svg = drawing.get_figure(root=True), io.BytesIO(), io.BytesIO()
+    assert fig is not None
     with style.any_script() as advice:
         fig.savefig(png, format="png", dpi=_FILE_DPI, bbox_inches="tight", metadata={"Software": None})
         fig.set_layout_engine("none")  # it has just been laid out

@@ -85,7 +85,7 @@ class Blocks:
         )
 
     def transposed(
-        self, row: str, column: str, pattern: Pattern, array: Any
+        self, row: str, column: str, pattern: Pattern, array: np.ndarray
     ) -> tuple[str, str, Pattern, np.ndarray]:
         """Return a block's mirror image."""
         rank = len(self.shapes[row])

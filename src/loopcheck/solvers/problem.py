@@ -9,12 +9,15 @@ import math
 from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from loopcheck.errors import InputError
+
+if TYPE_CHECKING:
+    from scipy.sparse import sparray
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -218,7 +221,7 @@ class Problem:
         return point if point.defined else self.at(moved)
 
 
-def jacobian(problem: Problem, x: Array) -> Any:
+def jacobian(problem: Problem, x: Array) -> Array | sparray:
     """Return the Jacobian just inside the box, where it exists even for sqrt and log."""
     x = problem.inside(x)
     if problem.jacobian is None:
@@ -265,7 +268,7 @@ def dense_solver(matrix: Array) -> Solver:
     return lambda right: np.linalg.solve(scaled, right * scale).astype(float, copy=False)
 
 
-def sparse_solver(matrix: Any, shift: Array | float = 0.0) -> Solver:
+def sparse_solver(matrix: Array | sparray, shift: Array | float = 0.0) -> Solver:
     """Return a solver for a sparse matrix with `shift` added to its diagonal."""
     from scipy import sparse
     from scipy.sparse.linalg import splu

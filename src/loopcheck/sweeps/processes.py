@@ -76,7 +76,7 @@ class Child:
         )
         threading.Thread(target=self._read, daemon=True).start()
 
-    def send(self, request: Any) -> None:
+    def send(self, request: object) -> None:
         assert self.process.stdin
         with suppress(OSError, ValueError):  # a dead child shows in `receive`
             self.process.stdin.write(pickle.dumps(request))

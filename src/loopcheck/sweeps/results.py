@@ -189,7 +189,7 @@ def column_kinds(frame: pd.DataFrame) -> dict[str, str]:
     return {str(name): str(kind) if kind.kind in "bif" else "str" for name, kind in frame.dtypes.items()}
 
 
-def as_text(value: Any) -> str:
+def as_text(value: object) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

@@ -115,7 +115,7 @@ def factors(file: SweepFile, place: Locate, limit: int) -> list[Factor]:
     return [*found, _hypercube(file.sample, place)] if file.sample else found
 
 
-def plain(value: Any, place: Place) -> Any:
+def plain(value: object, place: Place) -> Any:
     """Return a value in JSON's types, which reach a notebook unchanged. A date stays the text it was."""
 
     def convert(other: Any) -> Any:

@@ -123,7 +123,7 @@ def _power(exponent: np.ndarray, positive: np.ndarray, convex: np.ndarray, conca
     return rising | falling, (exponent >= 0) & (exponent <= 1) & concave
 
 
-def definite(matrices: np.ndarray, margin: float) -> Any:
+def definite(matrices: np.ndarray, margin: float) -> np.ndarray:
     """Mark the matrices whose symmetric part, scaled to a unit diagonal, has no eigenvalue below `margin`."""
     unit = np.sqrt(np.abs(np.diagonal(matrices, axis1=1, axis2=2))) + 1e-100
     scaled = (matrices + matrices.transpose(0, 2, 1)) / (2 * unit[:, :, None] * unit[:, None, :])
