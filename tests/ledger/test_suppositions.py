@@ -132,3 +132,16 @@ def test_a_chain_is_shown_with_its_decimals_as_typed(folder):
     claim = "holds: {that: p > 0, over: {t: {above: 0}}}"
     (found,) = folder.check(claim, models="chain: chain.yml", head="suppose: [1/4 < t < 0.412]")
     assert "Supposing: 1/4 < t; t < 0.412." in found["notes"]
+
+
+def test_what_another_model_varies_is_not_said_to_be_held(folder):
+    models = "plain: joint.yml, taxed: {file: joint.yml, with: {t: rate}}"
+    found = folder.one("holds: {that: taxed.p > plain.p, over: {rate: [1, 2]}}", models=models)
+    assert found["fixed"] == {"a": 100, "b": 2, "c": 10, "plain.t": 0}
+
+
+def test_what_another_statement_varies_is_not_said_to_be_held(folder):
+    trends = [f"{{trend: {{of: p, rises_with: {name}, over: {{{name}: [1, 2]}}}}}}" for name in "ct"]
+    found = folder.one(f"model: joint, all: [{', '.join(trends)}]")
+    assert found["fixed"] == {"a": 100, "b": 2}
+    assert found["notes"][-1].endswith("or at different values: t, c.")

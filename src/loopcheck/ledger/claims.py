@@ -49,6 +49,19 @@ def _notes(trials: Sequence[Trial]) -> tuple[str, ...]:
     return tuple(note for note in notes if note not in checked[1:])
 
 
+def _held(trials: Sequence[Trial]) -> tuple[dict[str, Any], tuple[str, ...]]:
+    """Return what every statement holds at the same value, and a note on what only some do."""
+    fixed = {
+        name: value
+        for name, value in trials[0].fixed.items()
+        if all(trial.fixed.get(name) == value for trial in trials)
+    }
+    others = dict.fromkeys(name for trial in trials for name in trial.fixed if name not in fixed)
+    names = ", ".join(dict.fromkeys(name.rpartition(".")[2] for name in others))
+    note = f"Held fixed in only some statements, or at different values: {names}."
+    return fixed, (note,) if names else ()
+
+
 def _finding(trials: Sequence[Trial], turns: str | None) -> Finding:
     """Gather a claim's checks: it holds if all do, and one firm failure is enough to sink it."""
     import pandas as pd
@@ -77,6 +90,7 @@ def _finding(trials: Sequence[Trial], turns: str | None) -> Finding:
     hints = (
         f"{trial.printed}: {hint}" if len(trials) > 1 else hint for trial in firm for hint in trial.hints
     )
+    fixed, partly_fixed = _held(trials)
     return Finding(
         printed,
         computed,
@@ -85,15 +99,11 @@ def _finding(trials: Sequence[Trial], turns: str | None) -> Finding:
         evidence="sampled" if turns else min((t.evidence for t in firm[:1] or trials), key=_STRENGTH.index),
         basis="assumed" if turns or any(trial.assumes for trial in trials) else "published",
         counterexample=shown.counterexample,
-        fixed={
-            name: value
-            for name, value in shown.fixed.items()
-            if all(t.fixed.get(name, value) == value for t in trials)
-        },
+        fixed=fixed,
         rerun=shown.rerun,
         holds_if=_all_conditions(wrong),
         miss="last-digit" if wrong and not turns and all(trial.last_digit for trial in wrong) else None,
-        notes=_notes(wrong or trials),
+        notes=(*_notes(wrong or trials), *partly_fixed),
         hints=() if turns else tuple(dict.fromkeys(hints)),
         curves=tuple(trial.curve for trial in trials if trial.curve is not None),
     )

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -260,6 +261,13 @@ def parameters_of(variants: Iterable[Variant]) -> list[str]:
 _NAME = re.compile(r"(?:([^\W\d]\w*)\.)?([^\W\d]\w*(?:\[[^\]]*\])?)")
 
 
+def _as_typed(value: object) -> object:
+    """Return a value in Python's own types, and 3/10 as 0.3."""
+    if isinstance(value, Fraction) and value.denominator > 1 and Fraction(f"{float(value):.12g}") == value:
+        return float(value)
+    return value.item() if isinstance(value, np.generic) else value
+
+
 @lru_cache(maxsize=10_000)
 def names_in(*formulas: sympy.Basic) -> tuple[str, ...]:
     return tuple(sorted({symbol.name for formula in formulas for symbol in formula.free_symbols}))
@@ -332,8 +340,9 @@ class Scope:
         return found[0] if found and all(is_number(each) and each == found[0] for each in found) else None
 
     def held(self, ranged: Collection[str], *, exact: bool = False) -> dict[str, Any]:
-        """Return each parameter that has one value throughout, by model if the models differ."""
+        """Return each parameter that has one value throughout, by model if another differs or varies it."""
         found: dict[str, dict[str, Any]] = {}
+        varied = {*ranged, *(name for each in self.variants.values() for name in each.follows)}
         for model, variant in self.variants.items():
             following = variant.derived(self.fixed) if ranged else ()
             for name, value in {**variant.solver.parameters, **self.fixed, **variant.held}.items():
@@ -341,11 +350,10 @@ class Scope:
                 if exact and variant.symbols and name not in variant.solver.algebra({}).parameters:
                     moves |= name not in self.fixed  # such as a game's start, which is in no formula
                 if variant.takes(name) and not moves and (is_number(value) or isinstance(value, str)):
-                    found.setdefault(name, {})[model] = (
-                        value.item() if isinstance(value, np.generic) else value
-                    )
+                    found.setdefault(name, {})[model] = _as_typed(value)
+            varied.update(following)
         return {
-            name if name not in ranged and len(set(values.values())) == 1 else f"{model}.{name}": value
+            name if name not in varied and len(set(values.values())) == 1 else f"{model}.{name}": value
             for name, values in found.items()
             for model, value in values.items()
         }
