@@ -174,3 +174,9 @@ def test_a_game_has_definitions_and_suppositions_but_no_cases(tmp_path):
     assert game.solve().outcomes["net"] == 2
     with pytest.raises(InputError, match="only a model of agents"):
         loopcheck.load(path, case="joint")
+
+
+def test_a_choice_that_a_case_sets_has_its_value_beside_the_others():
+    tied = {"parameters": {"w": "2*c"}, "agents": {"maker": {"chooses": None}}}
+    table = agents.load(CHAIN | {"cases": {"tied": tied}}).solve(cases=True).tables()["cases side by side"]
+    assert list(table.set_index(" ").loc["w"]) == pytest.approx([30, 20])

@@ -69,6 +69,8 @@ def number_tables(result: AgentsResult) -> dict[str, pd.DataFrame]:
         dict.fromkeys(name for each in columns.values() for name in each),
         key=lambda name: name.partition("[")[0] in agents,
     )
+    for case, each in results.items():  # what one case chooses, another may set as a parameter
+        columns[case] |= {name: each.data[name] for name in names if isinstance(each.data.get(name), float)}
     rows = {case: [_tidy(own.get(n, np.nan))[0] for n in names] for case, own in columns.items()}
     found["cases side by side"] = pd.DataFrame(rows, index=names).reset_index(names=" ")
     for case, each in result.cases.items():
