@@ -236,8 +236,6 @@ class Equilibrium(Solution):
             }
             columns |= {name: values[name].ravel() for name, q in QUANTITIES.items() if q.axes == axes}
             tables[kind] = pd.DataFrame(columns)
-            meanings = (f"`{name}`: {q.meaning}." for name, q in QUANTITIES.items() if q.axes == axes)
-            tables[kind].attrs["key"] = " ".join(meanings)
         tables["manufacturers"]["emissions"] = values["emissions"]
         for kind, profit in self.profits.items():
             tables[kind]["profit"] = profit
