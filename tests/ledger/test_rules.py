@@ -115,9 +115,10 @@ def test_a_value_that_is_not_unique_settles_nothing(folder):
 
 def test_one_note_says_where_the_statements_were_checked(folder):
     both = "all: [{holds: {that: x > 0, over: {a: [1, 2]}}}, {holds: {that: x > 0, over: {b: [3, 4]}}}]"
+    held = "Held fixed in only some statements, or at different values: b, a."
     assert [each["notes"] for each in folder.check(both, both + ", with: {cap: 9}", **PLAIN)] == [
-        ["Checked for a = 1, 2; and for b = 3, 4."],
-        ["Checked for cap = 9; in some statements with a = 1, 2; in others with b = 3, 4."],
+        ["Checked for a = 1, 2; and for b = 3, 4.", held],
+        ["Checked for cap = 9; in some statements with a = 1, 2; in others with b = 3, 4.", held],
     ]
 
 
