@@ -104,7 +104,8 @@ def test_with_no_closed_form_a_formula_is_sampled(folder):
 def test_a_sampled_formula_is_not_moved_out_of_its_conditions(folder):
     claim = "formula: {of: x, printed: a/b, with: {cap: 3}%s}"
     found = folder.check(claim % ", if: [a <= 3*b]", claim % "", **PLAIN)
-    assert [each["verdict"] for each in found] == ["reproduced", "not-reproduced"]
+    assert [each["verdict"] for each in found] == ["reproduced", "reproduced"]
+    assert ["another regime" in each["notes"][-1] for each in found] == [False, True]
 
 
 def test_algebra_finds_a_failure_between_any_samples(folder):

@@ -9,9 +9,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from loopcheck.ledger.ranges import Point, Space, point_text
-from loopcheck.ledger.verdicts import Check, Trial, apart
+from loopcheck.ledger.verdicts import Check, Trial, apart, trials_at
 
 SCAN, TRIES, HALVINGS = 16, 40, 16
+
+
+def _pass(trials: Sequence[Trial]) -> bool:
+    return bool(trials) and all(trial.passes for trial in trials)
 
 
 @dataclass(frozen=True)
@@ -22,17 +26,20 @@ class _Scan:
 
     def trials(self, point: Point) -> list[Trial]:
         if (key := repr(point)) not in self.seen:
-            self.seen[key] = point, [check.run(point, quick=True) for check in self.checks]
+            self.seen[key] = point, trials_at(self.checks, point, quick=True)
         return self.seen[key][1]
 
     def passes(self, point: Point) -> bool:
-        return all(trial.passes for trial in self.trials(point))
+        return _pass(self.trials(point))
+
+    def fails(self, point: Point) -> bool:
+        return not all(trial.passes for trial in self.trials(point))
 
     def margin(self, point: Point) -> float:
-        return min(trial.margin for trial in self.trials(point))
+        return min((trial.margin for trial in self.trials(point)), default=-1)
 
     def where(self, passing: bool) -> list[Point]:
-        return [point for point, _ in self.seen.values() if self.passes(point) == passing]
+        return [point for point, trials in self.seen.values() if trials and _pass(trials) == passing]
 
     def solve_for(self, start: Point) -> Point:
         """Find the inputs that bring the printed numbers closest, which samples alone would miss."""
@@ -65,7 +72,7 @@ class _Scan:
         """Say where it holds: for one input, with the ends of each stretch found by halving."""
         if len(self.space.spans) != 1 or len(self.space.cases) > 1:
             good = self.space.shortest(self.where(True)[0], self.passes)
-            bad = self.space.shortest(self.where(False)[0], lambda point: not self.passes(point))
+            bad = self.space.shortest(self.where(False)[0], self.fails)
             return f"holds at {point_text(good)} and fails at {point_text(bad)}"
         (name,) = self.space.spans
         points = sorted((point for point, _ in self.seen.values()), key=lambda point: point[name])
@@ -108,7 +115,7 @@ def over_assumed(checks: Sequence[Check], assumed: Space) -> tuple[list[Trial], 
     )
     for passing in (True, False) if moves else ():
         scan.look_for(passing)
-    good = next((each for each in scan.where(True) if all(check.run(each).passes for check in open_)), None)
+    good = next((each for each in scan.where(True) if _pass(trials_at(open_, each))), None)
     trials = [
         trial or replace(check.run(assumed.centre), assumes=moves)
         for trial, check in zip(whole, checks, strict=True)

@@ -21,16 +21,21 @@ from loopcheck.ledger.reading import state
 from loopcheck.ledger.schema import RECORDED, Cause, Entry, read_claims
 from loopcheck.ledger.scope import CHECKED
 from loopcheck.ledger.verdicts import ADVERSE, Check, Finding, Trial, Verdict, repaired
+from loopcheck.symbolic.conditions import every
+from loopcheck.symbolic.decisions import Decider
 
 _STRENGTH = ("sampled", "computed", "proved")
 
 
 def _all_conditions(wrong: Sequence[Trial]) -> tuple[str, ...]:
     """Return the conditions under which each of these holds, less any weak one whose strict form is there."""
-    found = dict.fromkeys(each for trial in wrong for each in trial.holds_if)
+    mended = [trial.holds_if for trial in wrong if trial.holds_if]
+    together = every(each.condition for each in mended)
+    if len(mended) < len(wrong) or not all(Decider().possible(each.given & together) for each in mended):
+        return ()
+    found = dict.fromkeys(text for each in mended for text in each.texts)
     strict = {each: each.replace(">=", ">").replace("<=", "<") for each in found}
-    kept = tuple(each for each in found if strict[each] == each or strict[each] not in found)
-    return kept if all(trial.holds_if for trial in wrong) else ()
+    return tuple(each for each in found if strict[each] == each or strict[each] not in found)
 
 
 def _notes(trials: Sequence[Trial]) -> tuple[str, ...]:

@@ -17,10 +17,10 @@ from loopcheck.ledger.hints import formula_hint
 from loopcheck.ledger.proofs import Decision, Proof, gathered
 from loopcheck.ledger.ranges import Point, Space, point_text
 from loopcheck.ledger.regions import Region, UnconfirmedError, Way, exactly, guide_at
-from loopcheck.ledger.sampling import Sampler
+from loopcheck.ledger.sampling import FEW, Sampler
 from loopcheck.ledger.scope import Scope, names_in, parameters_of, stem_of
 from loopcheck.ledger.statements import Comparison, formulas_of
-from loopcheck.ledger.verdicts import Trial, apart
+from loopcheck.ledger.verdicts import EmptyError, Trial, apart, trials_at
 from loopcheck.outputs.formats import is_number
 from loopcheck.symbolic.algebra import Ratio, UndecidedError, number, variable
 from loopcheck.symbolic.conditions import NEGATIVE, NIL, TRUE, Condition, compare, every, some
@@ -28,13 +28,18 @@ from loopcheck.symbolic.decisions import Budget, Decider, Guide
 from loopcheck.symbolic.models import Branch
 from loopcheck.symbolic.printing import condition_text, expression, text
 
-SAMPLES, NEARBY, STEP = 24, 0.02, 1e-3
+SAMPLES, NEARBY, STEP, CLOSE = 24, 0.02, 1e-3, 1e-4
 MAX_TEXT = 200
 SLOPE = sympy.Function(
     "slope"
 )  # a derivative, which the claim's conditions must not take for the formula itself
 ONLY_HERE = "It gives the right number at the file's values, and not at others."
 UNMET = "the claim's values do not meet what is supposed", "Set others under 'with'"
+
+
+def _moved(value: float, share: float) -> float:
+    """Move a value by a share of itself. 0, where a range begins, only moves up."""
+    return value + share * abs(value) if value else abs(share)
 
 
 def _nearby(start: Mapping[str, float], widths: Sequence[float]) -> Iterator[dict[str, float]]:
@@ -45,7 +50,7 @@ def _nearby(start: Mapping[str, float], widths: Sequence[float]) -> Iterator[dic
         digits = 3 - int(math.log10(width))
         for move in [*np.eye(size), *-np.eye(size), *random.uniform(-1, 1, (SAMPLES // 4, size))]:
             yield {
-                name: float(f"{value + width * share * (abs(value) or 1):.{digits}g}") if share else value
+                name: float(f"{_moved(value, width * share):.{digits}g}") if share else value
                 for (name, value), share in zip(start.items(), move, strict=True)
             }
 
@@ -150,17 +155,24 @@ class _Slopes(Region):
             ways = [self._with_slope(way, slope) for way in ways]
         for way in ways:
             where = way.where & self.decider.given if self.held else way.where
-            if self.decider.possible(where.put(self.held)):
+            if self._has(where):
                 found.append(replace(way, where=where).put(self.held))
         return found
 
+    def _has(self, condition: Condition) -> bool:
+        return self.decider.possible(condition.put(self.held))
+
     def _with_slope(self, way: Way, slope: sympy.Expr) -> Way:
+        """Add a derivative where the regime goes on along each side that the region does."""
         if way.values[slope.args[0]].variables.intersection(way.loose):
             raise UndecidedError("its outcome is not unique")
-        ranged = (name for name in self.by if name in self.space.spans)
-        sides = [
-            self.beside(name, side) & way.where.beside(name, side) for name in ranged for side in (1, -1)
-        ]
+        sides = []
+        for name in (name for name in self.by if name in self.space.spans):
+            goes_on = {side: self.beside(name, side) for side in (1, -1)}
+            inside = self.decider.given & some(goes_on.values())
+            if self._has(self.decider.given) and not self._has(inside):
+                raise UndecidedError(f"its conditions leave {name} no room to move")
+            sides += [inside, *(~each | way.where.beside(name, side) for side, each in goes_on.items())]
         value = reduce(Ratio.derivative, self.by, way.values[slope.args[0]])
         where = every([way.where, *sides, compare(value.denominator, "!=")])
         return Way(where, {**way.values, slope: value}, way.loose)
@@ -178,6 +190,8 @@ class Formula:
     by: Sequence[str]
     at: Mapping[str, float]
     anchor: Point | None = None  # whose regime its formulas are compared in, if not the ranges' centre
+    only_named: bool = False  # whether each parameter that it does not name is a number there
+    nudged: Point = field(default_factory=dict)  # values that take the anchor off a border
 
     @property
     def scope(self) -> Scope:
@@ -201,7 +215,8 @@ class Formula:
         trial = self._wider(assumed.only(self.open_to)).run({})
         if trial.passes:
             return trial
-        if self.run(assumed.centre).passes or (plain := self.run({})).passes:
+        others = (each for point in assumed.points(FEW) for each in trials_at([self], point))
+        if any(each.passes for each in others) or (plain := (trials_at([self], {}) or [trial])[0]).passes:
             return replace(trial, assumes=True)
         return plain
 
@@ -220,6 +235,7 @@ class Formula:
     def _centre(self) -> Point:
         return {
             **(self.anchor or self.space.centre),
+            **self.nudged,
             **{name: value for name, value in self.at.items() if self.scope.takes(name)},
         }
 
@@ -233,20 +249,20 @@ class Formula:
     def _stated(self) -> str:
         return f"{self._subject} = {self.typed}"
 
-    def _regime(self, *, globally: bool = False, only_named: bool = False) -> _Regime:
+    def _regime(self, *, globally: bool = False) -> _Regime:
         point = dict(self._centre)
         for name in filter(self.scope.takes, self.by):  # set, so that a derived parameter is a variable
             with suppress(InputError):
                 point[name] = self.scope.number(sympy.Symbol(name), point)
         named = {*names_in(self.printed), *self.by, *self.at, *self.space.names}
-        named -= {*self.space.names} - {*self.by} if only_named else set()
+        named -= {*self.space.names} - {*self.by} if self.only_named else set()
         return _Regime(
             self.scope,
             Space({}, [point]),
             self.region.provided,
             positive=self.region.positive,
-            named=frozenset(named),
-            only_named=only_named,
+            named=frozenset({*named, *self.nudged}),
+            only_named=self.only_named,
             globally=globally,
         )
 
@@ -286,12 +302,12 @@ class Formula:
 
     def run(self, given: Point, quick: bool = False) -> Trial:
         if (more := Space({}, [given]).only(self.open_to)).names:
-            return self._wider(more).run({})
+            return self._wider(more).run({}, quick)
         try:
-            trial = self._over_ranges() if self.space.names else self._in_regime()
+            trial = self._over_ranges(quick) if self.space.names else self._in_regime()
         except UndecidedError as error:
             if isinstance(error, UnconfirmedError) and not self.region.globally:
-                return replace(self, region=replace(self.region, globally=True)).run({})
+                return replace(self, region=replace(self.region, globally=True)).run({}, quick)
             trial = self._sample(str(error))
         # A game with no values cannot be run.
         valued = not any(each.takes(name) for each in self.scope.variants.values() for name in each.symbols)
@@ -300,7 +316,7 @@ class Formula:
             trial,
             margin=1 if trial.passes else -1,
             rerun=() if point is None else self.scope.commands(self._parameters(point)),
-            internal=not self.scope.solved(self.of, self.printed),
+            internal=self.region.internal([self.of, self.printed]),
         )
 
     def _parameters(self, point: Point) -> Point:
@@ -327,11 +343,13 @@ class Formula:
             return point
         return None
 
-    def _over_ranges(self) -> Trial:
+    def _over_ranges(self, quick: bool) -> Trial:
         """Decide that the two are equal at every point of the ranges."""
         found = gathered(partial(self._decide, case) for case in self.space.cases)
         if found.empty:
-            raise InputError("no point meets the claim's conditions", "Widen the ranges", self.scope.place)
+            raise EmptyError("no point meets the claim's conditions", "Widen the ranges", self.scope.place)
+        if quick:
+            return Trial(found.holds, self._stated, "")
         inside, local = replace(self, anchor=self._inside()), None
         with suppress(UndecidedError, LoopcheckError):
             local = inside._in_regime() if inside.anchor else None
@@ -350,7 +368,7 @@ class Formula:
             return trial
         if found.holds:  # but a parameter that it names must be right at any value
             with suppress(UndecidedError, LoopcheckError):
-                if not (named := inside._in_regime(only_named=True)).passes:
+                if not (named := replace(inside, only_named=True)._in_regime()).passes:
                     return named
             return replace(
                 trial, notes=(*trial.notes, "It needs the other parameters at their present values.")
@@ -380,7 +398,7 @@ class Formula:
         for name in (*by, *(name for name in listed if not self._regime().shapes(name))):
             value = scope.number(sympy.Symbol(name), {**self._centre, **case})
             width = float(f"{abs(value) * NEARBY or 1e-6:.1g}")
-            spans[name], held[name] = (value - width, value + width), number(value)
+            spans[name], held[name] = (value and value - width, value + width), number(value)
         moving = {name for name in (*self.space.spans, *varied) if scope.own(name) is not None}
         usual = {name: value for name, value in self._centre.items() if name not in moving}
         slopes = _Slopes(
@@ -407,9 +425,39 @@ class Formula:
             if name in regime.values_at and name not in self._centre
         )
 
-    def _in_regime(self, *, only_named: bool = False) -> Trial:
-        """Compare the two as formulas, in the regime that the models are in at the claim's values."""
-        regime = self._regime(only_named=only_named)
+    def _borders(self, regime: _Regime) -> list[Ratio]:
+        """Return what is 0 on each border that the claim's values lie on."""
+        ways = regime.ways([self.of, self.printed])
+        with suppress(UndecidedError):  # a tie with another regime is a border too
+            ways = [*ways, *self._regime(globally=True).ways([self.of, self.printed])]
+        atoms = (atom for where, _, _ in self._both(ways) for atom in where.atoms)
+        known = (each.polynomial for each in atoms if each.variables <= regime.values_at.keys())
+        return [each for each in known if regime.guide.sign(each) == NIL]
+
+    def _beside(self, regime: _Regime) -> list[Trial]:
+        """Compare the two on each side of those borders, off as many as the conditions allow."""
+        borders, found = self._borders(regime), dict[tuple[int, ...], Trial]()
+        held = {*self.at, *(n for each in self.scope.variants.values() for n in each.derived(self._centre))}
+        start = {n: v for n, v in self._parameters(regime.values_at).items() if n not in held}
+        for point in _nearby(start, [CLOSE] * 3) if borders else ():
+            there = replace(self, nudged={n: v for n, v in point.items() if v != start[n]})
+            with suppress(UndecidedError, LoopcheckError):
+                side = tuple(map((other := there._regime()).guide.sign, borders))
+                if set(side) != {NIL} and side not in found:
+                    found[side] = there._compared(other)
+        fewest = min((side.count(NIL) for side in found), default=0)
+        return [trial for side, trial in found.items() if side.count(NIL) == fewest]
+
+    def _in_regime(self) -> Trial:
+        """Compare the two at the claim's values. On a border, any regime that meets there may be meant."""
+        regime = self._regime()
+        own, beside = self._compared(regime), self._beside(regime)
+        if own.loose or not beside:
+            return own
+        return next((each for each in beside if each.passes), beside[0] if own.passes else own)
+
+    def _compared(self, regime: _Regime) -> Trial:
+        """Compare the two as formulas, in one regime."""
         sides, guide = self._both(self._smooth(regime)), regime.guide
         if not guide.possible(supposed := regime.supposed & self._ties(regime)):
             raise InputError(*UNMET, self.scope.place)
@@ -521,7 +569,7 @@ class Formula:
 
         tried = itertools.chain(_nearby(start, (0.2, NEARBY)), far())
         confirmed = (each for each in tried if differ(each) and self._stands(regime, each))
-        closest = filter(differ, _nearby(start, [1e-4]))  # so close that the regime is still played
+        closest = filter(differ, _nearby(start, [CLOSE]))  # so close that the regime is still played
         return next(itertools.chain(confirmed, closest), None)
 
     def _stands(self, regime: _Regime, point: Mapping[str, float]) -> bool:
@@ -606,24 +654,47 @@ class Formula:
             for each in _nearby(start, [NEARBY])
         ]
 
+    def _agrees(self, point: Point) -> bool:
+        (true, error), printed = self._value(point, self.by), self.scope.number(self.printed, point)
+        return abs(true - printed) <= 10 * (error + self.scope.error(self.printed, point))
+
+    def _crosses(self, miss: Point, points: Sequence[Point]) -> bool:
+        """Say whether a miss near the claim's values may lie across a border.
+
+        A formula that is wrong in their regime is also wrong on the other side, closer by, and wherever
+        all the values move together.
+        """
+        centre, supposed = points[0], self._supposed()
+        start = {n: self.scope.lookup(n, centre) for n, value in miss.items() if value != centre.get(n)}
+        shares = {name: (miss[name] - value) / (abs(value) or 1) for name, value in start.items()}
+        along = ({**miss, **{n: _moved(start[n], way * shares[n]) for n in start}} for way in (-1, 0.1))
+        for point in [*along, *points[-(SAMPLES // 4) :]]:
+            with suppress(InputError, SolveError):
+                if self._agrees(point) and supposed.allowed((point,)):
+                    return True
+        return False
+
     def _sample(self, why: str) -> Trial:
         formulas, tried, points = [self.of, self.printed], list[Point](), self._sampled_points()
+        beyond: tuple[str, ...] = ()
         supposed = self._supposed()
         if not (self.space.names or supposed.allowed((points[0],))):
             raise InputError(*UNMET, self.scope.place)
         for point in points:
             try:
-                (true, error), printed = self._value(point, self.by), self.scope.number(self.printed, point)
+                agrees = self._agrees(point)
             except (InputError, SolveError):  # a small move may be no valid input, as of a count
                 if self.space.names or not tried:
                     raise
                 continue
-            agrees = abs(true - printed) <= 10 * (error + self.scope.error(self.printed, point))
             if not agrees and not supposed.allowed((point,)):
+                continue
+            if not agrees and tried and not self.space.names and self._crosses(point, points):
+                beyond = beyond or (f"It fails at {point_text(point)}, which seems to be in another regime.",)
                 continue
             tried += [] if point in tried else [point]
             if not agrees:
-                ours, theirs = apart(true, printed)
+                ours, theirs = apart(self._value(point, self.by)[0], self.scope.number(self.printed, point))
                 return Trial(
                     False,
                     self._stated,
@@ -634,7 +705,7 @@ class Formula:
                     hints=(ONLY_HERE,) if len(tried) > 1 and not self.space.names else (),
                 )
         if not tried:
-            raise InputError(
+            raise EmptyError(
                 "no point that was tried meets the claim's conditions", "Widen the ranges", self.scope.place
             )
         how = "" if self.space.names else f", so each parameter was moved by up to {NEARBY:.0%}"
@@ -645,5 +716,5 @@ class Formula:
             evidence="sampled",
             fixed=self.scope.held(self.space.names) if self.space.names else self.scope.fixed,
             loose=self.scope.loose(formulas, tried, sampled=True),
-            notes=(*self.scope.setting(self.space), f"No proof was had, as {why}{how}."),
+            notes=(*self.scope.setting(self.space), f"No proof was had, as {why}{how}.", *beyond),
         )

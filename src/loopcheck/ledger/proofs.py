@@ -9,15 +9,16 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
 import sympy
 
 from loopcheck.errors import SolveError
 from loopcheck.ledger.ranges import Point, point_text
-from loopcheck.ledger.regions import Region, UnconfirmedError, Way
+from loopcheck.ledger.regions import Region, UnconfirmedError, Way, exactly
 from loopcheck.ledger.statements import Comparison, Statement, Trend, formulas_of
+from loopcheck.ledger.verdicts import Mending
 from loopcheck.symbolic.algebra import ZERO, Ratio, UndecidedError, number, variable
 from loopcheck.symbolic.conditions import FALSE, NIL, TRUE, Atom, Condition, compare, every, some
 from loopcheck.symbolic.decisions import Budget, Decider, size_of
@@ -102,6 +103,10 @@ class Proof:
         outside = ~way.meets(self.unless) if self.unless else TRUE
         return self.decider.reduced(way.where & way.meets(self.region.of_outcomes) & outside)
 
+    def counted(self) -> Condition:
+        """Return the condition that the claim is about some equilibrium."""
+        return some(projection(self._counts(each), each.loose, self.decider) for each in self.ways())
+
     def _test(self, way: Way) -> _Test:
         assert not isinstance(self.statement, Trend)
         parts = self.statement.parts
@@ -166,7 +171,7 @@ class Proof:
         met = some(projection(way.where & way.meets(conditions), way.loose, region.decider) for way in ways)
         if (gap := gap_within(met)) is not None:
             raise SolveError(f"a formula of the claim is undefined at {point_text(region.located(gap))}")
-        yield f"Points with no equilibrium, such as {place}, do not meet the conditions."
+        yield f"Points with no equilibrium or no value, such as {place}, do not meet the conditions."
 
     def _upheld(self, regions: Sequence[Region]) -> Decision:
         notes = tuple(note for region in regions for note in self._gaps(region))
@@ -188,7 +193,9 @@ class Proof:
         """Decide a trend from this region to the same one with a higher value of its parameter."""
         tests = self._pairs(self.ways(), self.ways(later), later.decider.given)
         if (found := self._refuted(tests, self.region)) is None:
-            return self._upheld([self.region, later])
+            upheld = self._upheld([self.region, later])
+            together = any(self.decider.example(each.where) is not None for each in tests)
+            return replace(upheld, empty=upheld.empty or not together)
         return _stepping(found, found.probe[0], later.case, later)
 
     def _stretches(self, trend: Trend) -> list[tuple[Condition, Ratio]]:
@@ -281,25 +288,31 @@ class Proof:
         if found is None:
             return None
         first = {name: value for name, value in found.probe[0].items() if name != later}
-        return _stepping(found, first, {by: found.probe[0][later]}, self.region)
+        step = {by: found.probe[0][later]}
+        rest = {name: exactly(first[name]) for name in self.region.space.spans if name != by}
+        between = compare(variable(by), ">", exactly(first[by])) & compare(
+            variable(by), "<", exactly(step[by])
+        )
+        if Decider().possible(between & ~(self.decider.given & self.counted()).put(rest)):
+            raise UndecidedError("its conditions cut the range into several stretches")
+        return _stepping(found, first, step, self.region)
 
-    def holds_if(self) -> tuple[str, ...]:
+    def holds_if(self) -> Mending | None:
         """Return few and short comparisons under which a failed claim does hold, if any are found."""
         decider = Decider(self.decider.given, Budget(REPAIR_STEPS), self.decider.samples)
         with suppress(UndecidedError):
+            around = decider.within(self.counted()) if self.region.interior else decider
             for where, passes in self._kept():
-                around = decider.within(where) if self.region.interior else decider
-                found = around.simplified(passes if self.region.interior else where & passes)
+                found = around.simplified(where & passes)
                 parts = [
                     each for each in _conjunctions(found) if each != TRUE and around.example(each) is not None
                 ]
                 if parts:
                     part = min(parts, key=lambda each: (_equations(each), size_of(each)))
-                    return tuple(
-                        condition_text(each, self.region.negative)
-                        for each in around.simplified(part).conjuncts
-                    )
-        return ()
+                    short = around.simplified(part)
+                    texts = tuple(condition_text(each, self.region.negative) for each in short.conjuncts)
+                    return Mending(texts, short, around.given)
+        return None
 
     def _kept(self) -> Iterator[tuple[Condition, Condition]]:
         """Yield where the claim counts and where it then holds: in all regimes at once, or in one."""
@@ -309,12 +322,33 @@ class Proof:
                 others = some(each for each, _ in (*stretches[:at], *stretches[at + 1 :]))
                 yield where & ~others, compare(value.derivative(trend.by), trend.relation)
         elif not self.unless:
-            tests = [self._test(each) for each in self.ways()]
-            if self.region.interior:
-                yield from ((each.where, each.passes) for each in tests if not each.loose)
-            else:
-                counts = some(projection(each.where, each.loose, self.decider) for each in tests)
-                yield counts, ~some(projection(each.fails, each.loose, self.decider) for each in tests)
+            tests = map(self._test, self.ways())
+            yield self.counted(), ~some(projection(each.fails, each.loose, self.decider) for each in tests)
+
+
+def neighbours(line: Sequence[Proof]) -> Iterator[tuple[Proof, Proof]]:
+    """Pair the listed values of a trend: each with the next, and with the next that meets the conditions.
+
+    Which one that is may turn on what else ranges. A converse does not reach across the values that it is
+    not about.
+    """
+
+    @cache
+    def counts(each: Proof) -> Condition:
+        return (
+            each.decider.given & each.counted()
+            if each.region.space.spans or each.counts_somewhere()
+            else FALSE
+        )
+
+    yield from itertools.pairwise(line)
+    for at, first in enumerate(line if not line[0].unless else ()):
+        left = counts(first)
+        for skipped, later in itertools.pairwise(line[at + 1 :]):
+            if not first.decider.possible(left := left & ~counts(skipped)):
+                break
+            if first.decider.possible(left & counts(later)):
+                yield first, later
 
 
 def gathered(decisions: Iterable[Callable[[], Decision]]) -> Decision:

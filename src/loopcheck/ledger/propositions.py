@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from loopcheck.errors import InputError, SolveError
-from loopcheck.ledger.proofs import Decision, Proof, gathered
+from loopcheck.errors import SolveError
+from loopcheck.ledger.proofs import Decision, Proof, gathered, neighbours
 from loopcheck.ledger.ranges import Point, Space, point_text
 from loopcheck.ledger.regions import Region, UnconfirmedError
 from loopcheck.ledger.sampling import FEW, Sampled, Sampler
-from loopcheck.ledger.scope import Scope
+from loopcheck.ledger.scope import Scope, names_in
 from loopcheck.ledger.statements import Comparison, Joint, Probe, Statement, Trend, formulas_of
-from loopcheck.ledger.verdicts import Trial, apart, number_text
+from loopcheck.ledger.verdicts import EmptyError, Trial, apart, number_text, trials_at
 from loopcheck.symbolic.algebra import UndecidedError
 from loopcheck.symbolic.conditions import NOT_NIL, Atom
 
@@ -65,7 +65,10 @@ class Proposition:
         wider = self._on(space=self.space * (assumed := assumed.only(self.open_to)))
         trial = wider._settle(quick=False)
         if not wider._moves_with(assumed):
-            return trial if trial.passes else self.run({})  # whose counterexample names no idle input
+            # A plain run's counterexample names no idle input.
+            plain = trial if trial.passes else (trials_at([self], {}) or [trial])[0]
+            if plain.passes == trial.passes:
+                return plain
         return replace(trial, assumes=True)
 
     def together(self, others: Sequence[Proposition]) -> Proposition | None:
@@ -83,9 +86,12 @@ class Proposition:
 
     def _moves_with(self, assumed: Space) -> bool:
         """Say whether some assumed inputs, which its space includes, have any effect on what it names."""
-        if len(self.space.cases) == 1:
+        if not {*assumed.names}.isdisjoint(names_in(*formulas_of(self.region.provided))):
+            return True
+        if len(assumed.cases) == 1 and len(self.space.cases) <= MAX_PROOFS:
             with suppress(UndecidedError):
-                used = self.region.variables(self._proof().formulas)
+                formulas = [*self._proof().formulas, *formulas_of(self.region.provided)]
+                used = {name for each in self.region.cases() for name in each.variables(formulas)}
                 return not used.isdisjoint(assumed.spans) or not assumed.spans
         sampler, own = self._any_regime(), [name for name in self.space.names if name not in assumed.names]
         probes = itertools.product(sampler.probes(FEW)[:2], assumed.points(4))
@@ -111,12 +117,11 @@ class Proposition:
         regions[0].require_values(self._proof(regions[0]).ways())
         if not isinstance(trend, Trend) or trend.by in space.spans:
             return gathered(self._proof(each).decide for each in regions)
-        lines: dict[str, list[Region]] = {}
-        regions = [each for each in regions if space.spans or self._proof(each).counts_somewhere()]
+        lines: dict[str, list[Proof]] = {}
         for each in sorted(regions, key=lambda each: each.case[trend.by]):
-            lines.setdefault(repr({**each.case, trend.by: None}), []).append(each)
-        pairs = (pair for line in lines.values() for pair in itertools.pairwise(line))
-        return gathered(partial(self._proof(first).between, second) for first, second in pairs)
+            lines.setdefault(repr({**each.case, trend.by: None}), []).append(self._proof(each))
+        pairs = (pair for line in lines.values() for pair in neighbours(line))
+        return gathered(partial(first.between, second.region) for first, second in pairs)
 
     def _settle(self, quick: bool) -> Trial:
         try:
@@ -125,12 +130,12 @@ class Proposition:
             if isinstance(error, UnconfirmedError) and not self.region.globally:
                 return self._on(globally=True)._settle(quick)
             return self._sample(quick, str(error))
+        if found.empty and not self.unless:
+            raise self._clash()
         if quick:
             return Trial(found.holds, self.text, "", margin=self._margin(found))
-        if found.empty and self.unless:
-            return self._trial((), "its condition holds at every point", passes=True, exact=True)
         if found.empty:
-            raise self._clash()
+            return self._trial((), "its condition holds at every point", passes=True, exact=True)
         self.region.test()
         if not found.holds:
             return self._refuted(found)
@@ -152,7 +157,7 @@ class Proposition:
             trial,
             notes=(*found.notes, *trial.notes),
             hints=self._proved_hints(),
-            holds_if=self._proof().holds_if() if one_case and self.space.spans and not self.unless else (),
+            holds_if=self._proof().holds_if() if one_case and self.space.spans and not self.unless else None,
         )
 
     def _margin(self, found: Decision) -> float:
@@ -193,6 +198,8 @@ class Proposition:
             return "true at the listed cases that meet the conditions"
         count, probe = len(self.statement.probes(self.space, FEW)), self._whole_line(probe)
         shown = self._shown(probe, self._sides(probe), passes=True)
+        if found.counted < count and isinstance(self.statement, Trend):
+            return f"true at the listed cases that meet the conditions; {shown}"
         if found.counted < count:
             return f"true at the {found.counted} of {count} listed cases that meet the conditions; {shown}"
         return shown if count == 1 else f"true at every listed value; {shown}"
@@ -219,14 +226,21 @@ class Proposition:
         line = self.statement.line(self.space, probe[0])
         return (line[0], line[-1]) if self.space.holds(line[0]) and self.space.holds(line[-1]) else probe
 
-    def _clash(self) -> InputError:
+    def _counts_in(self, region: Region) -> bool:
+        return any(self._proof(case).counts_somewhere() for case in region.cases())
+
+    def _clash(self) -> EmptyError:
         """Name the fewest conditions that no point meets together."""
+        with suppress(UndecidedError):
+            if isinstance(self.statement, Trend) and self._counts_in(self.region):
+                cause = f"the claim's conditions leave {self.statement.by} no room to move"
+                return self._nothing_to_test(cause)
         fewest = self.region
         for each in (*fewest.provided, None):
             kept = [other for other in fewest.provided if other is not each]
             fewer = replace(fewest, provided=kept, interior=fewest.interior if each else frozenset())
             with suppress(UndecidedError):
-                if not any(self._proof(case).counts_somewhere() for case in fewer.cases()):
+                if not self._counts_in(fewer):
                     fewest = fewer
         clashing = [*(each.text for each in fewest.provided), *(["interior"] if fewest.interior else [])]
         if not clashing:
@@ -234,12 +248,12 @@ class Proposition:
         if not self.space.names:
             cause = f"the claim's values do not meet {' and '.join(clashing)}, and nothing ranges"
             remedy = "Write 'over: all' for all values, or set others under 'with'"
-            return InputError(cause, remedy, self.scope.place)
+            return EmptyError(cause, remedy, self.scope.place)
         cause = f"no point of the claim's ranges meets {' and '.join(clashing)}"
-        return InputError(cause, "Correct one of them, or widen the ranges", self.scope.place)
+        return EmptyError(cause, "Correct one of them, or widen the ranges", self.scope.place)
 
-    def _nothing_to_test(self, cause: str) -> InputError:
-        return InputError(cause, "Widen the ranges, or list two values or more for a trend", self.scope.place)
+    def _nothing_to_test(self, cause: str) -> EmptyError:
+        return EmptyError(cause, "Widen the ranges, or list two values or more for a trend", self.scope.place)
 
     def _shown(
         self, probe: Probe, sides: Sequence[float], error: float = 0.0, *, passes: bool = False
@@ -252,7 +266,7 @@ class Proposition:
         return f"it also holds outside the condition: {said}" if self.unless else said
 
     def _trial(self, probe: Probe, computed: str, *, passes: bool, exact: bool) -> Trial:
-        internal = not self.scope.solved(*self.statement.formulas)  # so that no model shows it
+        solved = self.scope.solved(*self.statement.formulas)  # or no model shows it
         notes = self.scope.setting(self.space)
         if self.conditional and not self.space.names:
             notes += ("Nothing ranges, so this is about one point. Write 'over: all' for all values.",)
@@ -265,9 +279,9 @@ class Proposition:
             counterexample=None if passes else {**self.scope.fixed, **probe[0]},
             fixed=self.scope.held(self.space.names, exact=exact),
             rerun=()
-            if passes or internal
+            if passes or not solved
             else tuple(c for point in probe for c in self.scope.commands(point)),
-            internal=internal,
+            internal=self.region.internal(self._proof().formulas),
             notes=notes,
             curve=self._curve(probe[0], exact=exact) if probe else None,
         )
@@ -276,7 +290,7 @@ class Proposition:
         space, formulas = self.space, self.statement.formulas
         sampler = Sampler(replace(self.region, globally=False), self.statement, self.unless)
         if (found := sampler.run(quick=quick)) is None:
-            if quick or self.unless:
+            if self.unless:
                 said = "no sampled point lies outside its condition"
                 return Trial(True, self.text, said, margin=1, evidence="sampled")
             raise self._nothing_to_test("no point that was tried meets the claim's conditions")

@@ -150,18 +150,16 @@ def _rows(
     return Space({}, [spelt({**row.values, **more}) for row, more in zip(table.rows, cells, strict=True)])
 
 
-def _along(context: Context, trend: Trend, scope: Scope, space: Space) -> Space:
-    """Return a trend's space, which must give its parameter several values."""
+def _require_range(context: Context, trend: Trend, scope: Scope, space: Space) -> None:
+    """Refuse a trend whose parameter has fewer than two values."""
     by, place = trend.by, context.place(trend.direction)
     if not (scope.takes(by) or scope.has_share(by) or by in names_in(trend.of)):
         raise scope.unknown(by, place)
-    if by not in space.names and (by not in context.paper.assumed or by in scope.fixed):
+    if by not in space.names:
         raise InputError(f"{by} has no range", f"Add over: {{{by}: {{from: 1, to: 2}}}}", place)
-    space = space if by in space.names else space * context.paper.assumed[by]
     listed = [case.get(by) for case in space.cases if by not in space.spans]
     if listed and not (all(map(is_number, listed)) and len(set(listed)) > 1):
         raise InputError(f"a trend needs two numbers or more for {by}", "Give a range", place)
-    return space
 
 
 def _propositions(
@@ -170,17 +168,17 @@ def _propositions(
     """Yield a statement on its set; and with `iff`, that it is false on the rest."""
     exactly = [link for each in keys.iff for link in context.compare(each, context.place("iff"))]
     formulas = formulas_of([statement, *exactly])
-    if (
-        isinstance(statement, Trend)
-        and context.everything
-        and statement.by not in {*context.ranges, *context.fixed}
-    ):
-        context = replace(context, freed=statement.by)
-    region, bound = context.stated(formulas, model, keys.provided, _rows(context, keys, model, formulas))
+    rows = _rows(context, keys, model, formulas)
+    if isinstance(statement, Trend) and (by := statement.by) not in {*context.ranges, *context.fixed}:
+        if context.everything:
+            context = replace(context, freed=by)
+        elif by in context.paper.assumed and by not in rows.names:
+            context = replace(context, ranges={**context.ranges, by: context.paper.assumed[by]})
+    region, bound = context.stated(formulas, model, keys.provided, rows)
     sides = iter(bound)
     statement, exactly = statement.rebound(sides), [each.rebound(sides) for each in exactly]
     if isinstance(statement, Trend):
-        region = replace(region, space=_along(context, statement, region.scope, region.space))
+        _require_range(context, statement, region.scope, region.space)
 
     def stated(word: str, conditions: Sequence[str]) -> str:
         said = f"{text}, {word} {' and '.join(conditions)}" if conditions else text

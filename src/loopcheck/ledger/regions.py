@@ -116,6 +116,10 @@ class Region:
         """The comparisons that turn on the equilibrium. The `decider` holds the others."""
         return [each for each in self.provided if self.scope.solved(*each.formulas)]
 
+    def internal(self, formulas: Sequence[sympy.Expr]) -> bool:
+        """Say whether a claim on these formulas sets only the paper's own statements against each other."""
+        return not (self.interior or self.of_outcomes or self.scope.solved(*formulas))
+
     @property
     def case(self) -> Point:
         return self.space.cases[0]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import operator
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -11,11 +13,11 @@ from loopcheck.errors import SolveError
 from loopcheck.ledger.ranges import Point, Space
 from loopcheck.ledger.regions import Region
 from loopcheck.ledger.scope import Scope
-from loopcheck.ledger.statements import Comparison, Probe, Statement
+from loopcheck.ledger.statements import Comparison, Probe, Statement, Trend
 from loopcheck.symbolic.algebra import UndecidedError
 from loopcheck.symbolic.decisions import Guide
 
-SAMPLES, FEW, TRIES = 64, 8, 30
+SAMPLES, FEW, TRIES, HALVINGS = 64, 8, 30, 20
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,11 @@ class Sampler:
 
     def probes(self, count: int) -> list[Probe]:
         """Return about so many seeded probes that the claim is about, solved."""
-        found = [each for each in self.statement.probes(self.space, count) if self.allowed(each)]
+        trend, space = self.statement, self.space
+        found = [each for each in self.statement.probes(space, count) if self.allowed(each)]
+        if isinstance(trend, Trend) and trend.by not in space.spans and not self.unless:
+            lines = ([each for each in line if self.allowed((each,))] for line in trend.lines(space, count))
+            found = [pair for line in lines for pair in itertools.pairwise(line)]
         self.scope.prepare(
             self.statement.formulas,
             list({id(p): p for each in found for p in each}.values()),
@@ -99,7 +105,24 @@ class Sampler:
 
     def _fails_at(self, point: Point) -> bool:
         probe = self.statement.probe_at(self.space, point)
-        return self.allowed(probe) and not self.passes(probe)
+        return self.allowed(probe) and not self.passes(probe) and self._unbroken(probe)
+
+    def _unbroken(self, probe: Probe) -> bool:
+        """Say whether a failure stands. A step that fails only across a gap in its range does not."""
+        trend, cut = self.statement, self.region.provided or self.region.interior or self.unless
+        if not (cut and isinstance(trend, Trend) and trend.by in self.space.spans):
+            return True
+        for each in (each for each in self.region.provided if each.sign == "!="):
+            if len({operator.lt(*each.sides(self.scope, (point,))) for point in probe}) > 1:
+                return False
+        for _ in range(HALVINGS):
+            first, second = probe
+            if not self.allowed((middle := {**first, trend.by: (first[trend.by] + second[trend.by]) / 2},)):
+                return False
+            halves = (each for each in ((first, middle), (middle, second)) if not self.passes(each))
+            if not (probe := next(filter(self.side, halves), ())):
+                break
+        return True
 
     def _search(self, probes: Sequence[Probe]) -> Probe | None:
         """Follow the margin down from the samples that came closest to failing."""
@@ -128,7 +151,11 @@ class Sampler:
             return None
         wrong = [each for each in probes if not self.passes(each)]
         # A clear miss makes a better example than a tie.
-        failed = next((each for each in wrong if self.side(each)), wrong[0] if wrong else None)
+        failed = next(filter(self._unbroken, sorted(wrong, key=lambda each: not self.side(each))), None)
+        if not failed:
+            probes, wrong = [each for each in probes if each not in wrong], []
+        if not probes:
+            return None
         if self.space.spans and not quick and not failed:
             failed = self._search(probes)
         return Sampled(probes, wrong, failed, min(map(self.margin, [*probes, failed or probes[0]])))

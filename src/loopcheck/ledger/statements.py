@@ -180,12 +180,14 @@ class Trend:
         cases = (case for case in space.cases if all(case.get(name, v) == v for name, v in rest.items()))
         return [{**through, **case} for case in sorted(cases, key=lambda case: case[self.by])]
 
-    def probes(self, space: Space, count: int) -> list[Probe]:
+    def lines(self, space: Space, count: int) -> list[list[Point]]:
         others = space.only(lambda name: name != self.by)
         steps = max(2, min(count // 2, STEPS) if others.spans else count)
-        lines = (self.line(space, point, steps) for point in others.points(count // 8))
+        return [self.line(space, point, steps) for point in others.points(count // 8)]
+
+    def probes(self, space: Space, count: int) -> list[Probe]:
         found: list[Probe] = []
-        for line in lines:
+        for line in self.lines(space, count):
             found += itertools.pairwise(line)
             if self.by in space.spans:  # a trend most often turns at an end
                 found += [self.probe_at(space, line[0]), self.probe_at(space, line[-1])]

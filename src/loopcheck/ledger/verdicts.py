@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from decimal import Decimal
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from loopcheck.errors import SolveError
+from loopcheck.errors import InputError, SolveError
 from loopcheck.ledger.ranges import Point, Space
 from loopcheck.ledger.scope import Scope
+from loopcheck.symbolic.conditions import Condition
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -140,6 +142,14 @@ def repaired(as_printed: Callable[[], Finding], change: str, changed: Callable[[
     )
 
 
+class Mending(NamedTuple):
+    """A `condition`, with its `texts`, under which a failed check holds on the set that is `given`."""
+
+    texts: tuple[str, ...]
+    condition: Condition
+    given: Condition
+
+
 @dataclass(frozen=True, eq=False)
 class Trial:
     """One check, run once.
@@ -170,7 +180,7 @@ class Trial:
     counterexample: Mapping[str, Any] | None = None
     fixed: Mapping[str, Any] = field(default_factory=dict)
     rerun: tuple[str, ...] = ()
-    holds_if: tuple[str, ...] = ()
+    holds_if: Mending | None = None
     last_digit: bool = False
     loose: tuple[str, ...] = ()
     internal: bool = False
@@ -200,6 +210,19 @@ class Check(Protocol):
 
     def throughout(self, assumed: Space) -> Trial | None:
         """Run it over the whole of the assumed ranges, if it can do so in one go."""
+
+
+class EmptyError(InputError):
+    """No point meets a check's conditions."""
+
+
+def trials_at(checks: Sequence[Check], given: Point, *, quick: bool = False) -> list[Trial]:
+    """Run the checks that are about some point at these values of the assumed inputs."""
+    found = []
+    for check in checks:
+        with suppress(EmptyError):
+            found.append(check.run(given, quick))
+    return found
 
 
 def number_text(value: float, digits: int = 4, noise: float = 0.0) -> str:
