@@ -82,6 +82,20 @@ def test_a_sampled_formula_is_not_refuted_across_a_border(folder, cap, printed, 
     assert (found["verdict"], found["evidence"]) == (verdict, "sampled")
 
 
+def test_a_sampled_claim_keeps_a_parameter_to_its_formula(folder):
+    model = "model: complementarity\nparameters: {a: 6, c: 1, d: 2*c}\nvariables: {x: {condition: x - a + d}}"
+    folder.write("m.yml", model)
+    found = folder.check(
+        "formula: {of: x, printed: a - 2*c}",
+        "holds: {that: x >= a - 2*c, over: all}",
+        "holds: {that: x > 0, over: {c: [1, 2]}}",
+        "formula: {of: x, printed: a - 2}",
+        models="m: m.yml",
+    )
+    assert [each["verdict"] for each in found] == [TRUE, TRUE, TRUE, FALSE]
+    assert found[2]["fixed"] == {"a": 6}
+
+
 @pytest.mark.parametrize(
     ("claim", "conditions"),
     [

@@ -71,7 +71,8 @@ def _free_parameters(variant: Variant, fixed: Mapping[str, Any]) -> dict[str, An
             name: v for name, v in algebra.parameters.items() if stem_of(name) not in algebra.structural
         }
     except UndecidedError:
-        found = {name: value for name, value in variant.solver.parameters.items() if is_number(value)}
+        derived = variant.derived(fixed)
+        found = {n: v for n, v in variant.solver.parameters.items() if is_number(v) and n not in derived}
     found |= {name: None for name in variant.symbols if variant.solver.takes(name)}
     free = {n: v for n, v in found.items() if not (variant.keeps(n) or stem_of(n) in variant.follows)}
     return {name: variant.solver.parameters.get(name) for name in sorted(variant.needs)} | free

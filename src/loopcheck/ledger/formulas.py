@@ -425,6 +425,12 @@ class Formula:
             if name in regime.values_at and name not in self._centre
         )
 
+    @cached_property
+    def _unmoved(self) -> set[str]:
+        """The names that a small move leaves alone: those under `at`, and formulas of others."""
+        given = {**self.scope.fixed, **self._centre}
+        return {*self.at, *(n for each in self.scope.variants.values() for n in each.derived(given))}
+
     def _borders(self, regime: _Regime) -> list[Ratio]:
         """Return what is 0 on each border that the claim's values lie on."""
         ways = regime.ways([self.of, self.printed])
@@ -437,8 +443,7 @@ class Formula:
     def _beside(self, regime: _Regime) -> list[Trial]:
         """Compare the two on each side of those borders, off as many as the conditions allow."""
         borders, found = self._borders(regime), dict[tuple[int, ...], Trial]()
-        held = {*self.at, *(n for each in self.scope.variants.values() for n in each.derived(self._centre))}
-        start = {n: v for n, v in self._parameters(regime.values_at).items() if n not in held}
+        start = {n: v for n, v in self._parameters(regime.values_at).items() if n not in self._unmoved}
         for point in _nearby(start, [CLOSE] * 3) if borders else ():
             there = replace(self, nudged={n: v for n, v in point.items() if v != start[n]})
             with suppress(UndecidedError, LoopcheckError):
@@ -643,7 +648,7 @@ class Formula:
         names, start = parameters_of(self.scope.variants.values()), {}
         for name in dict.fromkeys([*(name for name in named if "." not in name), *names]):
             with suppress(InputError):
-                free = (name in named or name not in self.scope.fixed) and name not in centre
+                free = (name in named or name not in self.scope.fixed) and name not in self._unmoved
                 if free and is_number(value := self.scope.lookup(name, centre)):
                     start[name] = value
         return [

@@ -104,6 +104,19 @@ class Solver:
     def parameters_at(self, point: Point) -> Mapping[str, Any]:
         return self._at("parameters", point, lambda model: model.parameters)
 
+    @cached_property
+    def following(self) -> list[str]:
+        """The parameters of one number that move with another. This needs no algebra."""
+        numbers, found = {name: v for name, v in self.parameters.items() if is_number(v)}, set[str]()
+        for name, value in self.parameters.items() if numbers else ():
+            is_numeric = name in numbers or (isinstance(value, np.ndarray) and value.dtype.kind == "f")
+            for moved in (0.99 * value + 0.001, value + 1) if is_numeric else ():  # a count moves by 1
+                with suppress(LoopcheckError):
+                    there = self.model.with_parameters({name: moved}).parameters
+                    found.update(n for n in numbers if n != name and there.get(n) != numbers[n])
+                    break
+        return [name for name in numbers if name in found]
+
     def _recall(self, what: str, changes: Point) -> Any:
         found = self._kept.get((what, _key(changes)))
         if isinstance(found, SolveError):
@@ -234,7 +247,7 @@ class Variant:
         """List the parameters that are formulas of others."""
         with suppress(UndecidedError, LoopcheckError):
             return [name for name in self.solver.algebra(point).outcomes if self.solver.takes(name)]
-        return []
+        return [name for name in self.solver.following if name not in point]
 
     def keeps(self, name: str) -> bool:
         return name in self.held or stem_of(name) in self.held
