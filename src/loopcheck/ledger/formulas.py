@@ -459,7 +459,9 @@ class Formula:
         own, beside = self._compared(regime), self._beside(regime)
         if own.loose or not beside:
             return own
-        return next((each for each in beside if each.passes), beside[0] if own.passes else own)
+        best = next((each for each in beside if each.passes), beside[0])
+        alike = own.passes == best.passes and (not own.passes or own.formulas == best.formulas)
+        return own if alike else best
 
     def _compared(self, regime: _Regime) -> Trial:
         """Compare the two as formulas, in one regime."""
