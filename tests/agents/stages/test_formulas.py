@@ -70,3 +70,12 @@ def test_a_budget_stops_the_algebra_and_leaves_the_numbers():
     found = agents.load(stated).solve(closed_form=True, time_limit=0.01).to_dict()
     assert (found["status"], found["closed_form"], found["method"]) == ("converged", None, "numerical")
     assert "budget" in found["notes"][-1]
+
+
+def test_a_closed_form_beside_a_continuum_of_other_equilibria(staged):
+    box = {"lower": -1, "upper": 4}
+    first = ("one", 1, {"x": box}, "x*(a + 1 - x - y)", {"room": "x + y <= a"})
+    model = staged(first, ("two", 1, {"y": box}, "(a - b - (a/2 + 1)*x)*y"), a=3, b=2)
+    closed = model.solve(closed_form=True).closed
+    assert (closed.texts()["x"], closed.texts()["y"]) == ("(a + 2)/2", "-1")
+    assert all(each.subs({"a": 3, "b": 2}) for each in closed.valid_if)

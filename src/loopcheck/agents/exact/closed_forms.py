@@ -153,11 +153,12 @@ def _weighed(model: Scalar, parameters: Mapping[str, Ratio], guide: Guide, decid
     if regime is None:
         raise UndecidedError("the answer is not among the regimes that exact algebra finds")
     others = (each for each in equilibria.regimes[0] if each is not regime and not guide.possible(each.where))
-    rivals = some(
+    played = (
         projection(each.where, each.loose, decider)
         for each in others
         if decider.possible(each.where & regime.where & each.differs(regime))
     )
+    rivals = some(where for where in played if not guide.possible(where))
     regime = _with_prices(equilibria, regime, guide)
     return Derived(equilibria, replace(regime, where=decider.given & regime.where & ~rivals), guide)
 
