@@ -183,21 +183,20 @@ class Game:
     def _correct(
         self, table: pd.DataFrame, answer: Answer, typed: Values, rounding: Values, share: float
     ) -> None:
-        """Put the proved best moves in place of the searched ones, while a candidate keeps to them."""
-        for stage in range(len(self.model.stages)):
-            kept = True
-            for name in (each.symbol.name for each in self.model.chosen(stage) if each.symbol.name in typed):
+        """Put the proved best moves in place of the searched ones, while a candidate keeps to them.
+
+        A choice is proved best only beside the other choices of its stage, so they must all be kept to.
+        """
+        for stage, moves in enumerate(self.model.stages):
+            names = [each.symbol.name for each in self.model.chosen(stage) if each.symbol.name in typed]
+            off = [name for name in names if not _rounds_to(answer, {name: typed[name]}, rounding, share)]
+            wrong = [name for name in off if stage == 0 and len(moves) == 1 and name not in answer.not_unique]
+            for name in wrong if off else names:
                 ours = answer.numbers[name]
                 rows = table["condition"].str.startswith("best") & (table["where"] == name)
-                near = abs(typed[name] - ours) <= rounding.get(name, 0.0) + share * abs(ours)
-                if near or (stage == 0 and len(self.model.stages[0]) == 1 and name not in answer.not_unique):
-                    table.loc[rows, ["limit", "miss", "verdict"]] = (
-                        ours,
-                        abs(typed[name] - ours),
-                        HOLDS if near else BROKEN,
-                    )
-                kept &= near
-            if not kept:
+                verdict = BROKEN if off else HOLDS
+                table.loc[rows, ["limit", "miss", "verdict"]] = ours, abs(typed[name] - ours), verdict
+            if off:
                 return
 
     def _regimes_over(self, points: Sequence[Values]) -> list[Branch]:
