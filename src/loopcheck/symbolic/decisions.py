@@ -25,6 +25,7 @@ from loopcheck.symbolic.algebra import (
     NotAlgebraicError,
     OutOfBudgetError,
     Ratio,
+    UndecidedError,
     code_of,
     factors,
     number,
@@ -55,6 +56,9 @@ GLANCE = 30_000  # Z3's steps, for a question that only saves work
 EFFORT = 1_500_000  # and for one that decides
 OVERHEAD = 500  # what a question costs before Z3 takes a step
 MAX_TERMS = 2000  # in one question
+# A step is counted alike however long its integers are. Above this degree in a variable, those of Z3's
+# resultants soon grow until a step takes a thousand times as long, so such a question gets no long try.
+MAX_DEGREE = 4
 # Z3's speed turns on the order of the variables, so a hard question is put in several.
 ORDERS = (0, 1, 4, 2)
 
@@ -126,9 +130,9 @@ class Budget:
             raise OutOfBudgetError
         formulas = [self._stated(condition), *map(self._root, _roots_in(condition))]
         tries = [(GLANCE // 2, order) for order in ORDERS[:2]]
-        tries += [
-            (steps, order) for steps in (effort // 32, effort // 4) for order in ORDERS if effort > GLANCE
-        ]
+        steep = any(n > MAX_DEGREE for each in condition.atoms for n in each.polynomial.degrees.values())
+        longer = (effort // 32,) if steep else (effort // 32, effort // 4)
+        tries += [(steps, order) for steps in longer for order in ORDERS if effort > GLANCE]
         for steps, order in tries:
             solver = self.tactic.solver()
             solver.set(rlimit=steps, variable_ordering_strategy=order)
@@ -405,6 +409,8 @@ class Guide:
         if condition.conjunction:
             return [atom for part in condition.parts for atom in self.atoms(part)]
         ways = [list(self.atoms(part)) for part in condition.parts if self.possible(part)]
+        if not ways:
+            raise UndecidedError("the numbers are not exact enough to tell what binds")
         return min(ways, key=self._narrowness)
 
     def strict(self, condition: Condition) -> Condition:

@@ -10,6 +10,7 @@ import loopcheck
 from loopcheck import agents
 from loopcheck.errors import InputError
 from loopcheck.examples import example
+from loopcheck.symbolic.decisions import Budget
 
 UNIT = {"upper": 1}
 pytestmark = pytest.mark.usefixtures("exact")
@@ -199,6 +200,24 @@ def test_the_audit_fails_a_leader_who_ignores_the_answer(chain):
     assert broken({"w": 20.0, "p": 35.0}) == ["w"]
     assert broken({"w": 30.0, "p": 41.0}) == ["p"]
     assert broken({"w": 30.0, "shop": 210.0}) == ["shop"]
+
+
+def test_the_audit_judges_a_move_beside_its_rivals_printed_ones(staged):
+    # Matching pennies: at its half of the equilibrium, each leaves the other free to do anything.
+    first, second = ("one", 1, {"x": UNIT}, "x*(2*y - 1)"), ("two", 1, {"y": UNIT}, "y*(1 - 2*x)")
+    model = staged(first, second, ("last", 2, ["z"], "-(z - 1)^2"))
+    for x, y, broken in [(0.5, 0.5, []), (0.5, 1, ["x"]), (0, 0.5, ["y"])]:
+        assert list(model.audit({"x": x, "y": y}, digits=3).query("verdict != 'holds'")["where"]) == broken
+
+
+def test_a_question_of_high_degree_gets_no_long_try(staged, monkeypatch):
+    steps, spend = [], Budget.spend
+    monkeypatch.setattr(Budget, "spend", lambda budget, each: spend(budget, steps.append(each) or each))
+    leader = ("old", 1, {"x": {"upper": 4}}, "-2*x^2 - 2*max(x, y) + 4*x + 3*x/14")
+    follower = ("new", 2, {"y": {"upper": 4}}, "4*sqrt(1 + y) + 2*y/(1 + y + x) + 2*y + x*y/3")
+    outcomes = staged(leader, follower).solve().outcomes
+    assert (outcomes["x"], outcomes["y"]) == pytest.approx((59 / 56, 4))  # the follower always wants more
+    assert max(steps, default=0) < 50_000
 
 
 def test_the_example_changes_regime_as_it_says():
