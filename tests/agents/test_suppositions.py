@@ -103,6 +103,17 @@ def test_a_regime_in_two_pieces_is_not_taken_for_the_piece_of_the_files_values()
     assert (cell.sign, cell.positive_if) == ("mixed", "b > 1")
 
 
+def test_an_outcome_with_two_interior_values_has_no_sign():
+    model = one_firm("a - (x^2 - a)^2", {"a": 3}, None, lower="none")  # x is either root of a
+    assert signs(model).words() == {"x": {"a": "unknown"}, "firm": {"a": "+"}}
+
+
+def test_signs_say_what_binds_under_interior():
+    found = signs(one_firm("-(x - a)^2", {"a": 3, "b": 1}, None, upper="b"))
+    assert found.words()["x"] == {"a": "0", "b": "+"}
+    assert "binding: x = b." in " ".join(found.notes)
+
+
 def test_a_jump_against_the_slope_is_no_proved_sign():
     objective = "max(-(x - a - 5)^2 + 1 - a, -(x - a)^2)"  # x is a + 5 up to a = 1, and then a
     assert signs(one_firm(objective, {"a": 0.5}, ["positive"])).cells["x"]["a"].sign != "+"
@@ -197,6 +208,17 @@ def test_the_map_of_the_best_case(chain):
     assert set(cells[cells["a"] > 10 * cells["b"]]["best case"]) == {"free"}
     with pytest.raises(InputError, match="no two cases"):
         agents.load(chain).solve(best="chain")
+
+
+def test_the_best_case_is_not_supposed_where_only_an_outcome_rules_it_out():
+    firm = {"firm": {"chooses": ["x"], "maximises": "a*x - b*x^2/2"}}
+    cases = {"taxed": {"agents": {"firm": {"maximises": "(a - 1)*x - b*x^2/2"}}}}
+    model = agents.load(
+        {"parameters": {"a": 3, "b": 1}, "suppose": ["positive", "x > 1"], "agents": firm, "cases": cases}
+    )
+    cells = model.solve(map_over=[("a", 0, 4), ("b", 0, 3.1)], best="x").map.to_frame()
+    assert set(cells[cells["a"] < 0.99 * cells["b"]]["best case"]) == {"not supposed"}
+    assert set(cells[cells["a"] > 1.01 * cells["b"]]["best case"]) == {"base"}
 
 
 def test_the_command_sets_cases_side_by_side(chain):

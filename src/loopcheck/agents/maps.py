@@ -28,7 +28,7 @@ from loopcheck.symbolic.algebra import (
     UndecidedError,
     variable,
 )
-from loopcheck.symbolic.conditions import NEGATIVE, NIL, POSITIVE, Atom, Condition, Join, inside
+from loopcheck.symbolic.conditions import NEGATIVE, NIL, POSITIVE, Atom, Condition, Join, inside, some
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -138,7 +138,7 @@ def _by_regime(model: AgentsModel, grid: Grid) -> np.ndarray:
 
 
 def _worth(model: AgentsModel, grid: Grid, best: str) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-    """Return a case's lowest and highest outcome over its equilibria, and where it is supposed."""
+    """Return a case's lowest and highest outcome over its equilibria, and where it has none at all."""
     own = model.algebra().parameters
     if best != TOTAL and best not in model.algebra().outcomes:
         return None
@@ -159,7 +159,7 @@ def _worth(model: AgentsModel, grid: Grid, best: str) -> tuple[np.ndarray, np.nd
             where = given & _holds(part.where & case.where & domain.supposed(part), grid)
             value = np.where(where, _values(case.value, grid), np.nan)
             low, high = np.fmin(low, value), np.fmax(high, value)
-    return low, high, given
+    return low, high, given & ~_holds(some(part.where for part in parts), grid)
 
 
 def _by_case(model: AgentsModel, grid: Grid, best: str) -> np.ndarray:
@@ -168,10 +168,10 @@ def _by_case(model: AgentsModel, grid: Grid, best: str) -> np.ndarray:
     if len(found) < 2:
         remedy = f"Name an outcome that two cases have, or {TOTAL} for the sum of the objectives"
         raise InputError(f"there are no two cases to compare by {best}", remedy, Place(key="--best"))
-    lows, highs, given = map(np.array, zip(*found.values(), strict=True))
+    lows, highs, lacking = map(np.array, zip(*found.values(), strict=True))
     top = np.fmax.reduce(highs)
     leading, sure = (np.abs(each - top) <= 1e-9 * np.abs(top) for each in (highs, lows))
-    labels = np.where(given.any(axis=0), NONE, OUTSIDE).astype(object)
+    labels = np.where(lacking.any(axis=0), NONE, OUTSIDE).astype(object)
     for winners in np.unique(leading.reshape(len(found), -1), axis=1).T:
         if winners.any():
             where = (leading == winners[:, None, None]).all(axis=0)

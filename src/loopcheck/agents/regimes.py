@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import sympy
@@ -36,6 +37,7 @@ from loopcheck.symbolic.suppositions import clash, condition_of, refuse_clash
 
 if TYPE_CHECKING:
     from loopcheck.agents.model import AgentsModel
+    from loopcheck.agents.result import AgentsResult
 
 STEPS, MAX_LISTED = 30_000_000, 200
 EQUILIBRIUM, NO_EQUILIBRIUM, UNDECIDED = "equilibrium", "no-equilibrium", "undecided"
@@ -136,11 +138,16 @@ class Domain:
                 found.append(Part(where, {**values, **branch.values, **known}, branch.loose))
         return found
 
+    @cached_property
+    def result(self) -> AgentsResult:
+        """The answer at the present values."""
+        return self.model.solve()
+
     def present_part(self) -> Part:
         """Return the regime of the present values. It is never the equilibrium outside `where`."""
-        if (result := self.model.solve()).failure:
+        if self.result.failure:
             raise UndecidedError("interior means the regime of these values, and they have no equilibrium")
-        numbers = result.members
+        numbers = self.result.members
         names = [each.name for each in self.scalar.stage_of]
         if not self.model.loans:
             unknowns = self.own.game.guide(self.own.parameters, self.own.solve()).point

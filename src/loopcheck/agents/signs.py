@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from flint import arb
 
+from loopcheck.agents.finding import listed
 from loopcheck.agents.regimes import Domain, Part, merged, provable, taken
 from loopcheck.errors import InputError, LoopcheckError, Place
 from loopcheck.inputs import suppositions
@@ -222,6 +223,8 @@ class _Table:
         self.tied = {n for each in tied for a in each.atoms if a.signs == NIL for n in a.variables}
 
     def _pieces(self, name: str) -> list[_Piece]:
+        if self.interior and name in self.domain.result.not_unique:  # its one part shows no other equilibrium
+            return []
         found = []
         for part, where in self.parts.items():
             if not (cases := self.domain.outcome(name, part)):
@@ -336,8 +339,10 @@ def _key(found: tuple[Part, Point]) -> tuple[Part, tuple[float, ...]]:
     return found[0], tuple(found[1].values())
 
 
-def _notes(cells: Mapping[str, Mapping[str, Cell]], words: str) -> Iterator[str]:
+def _notes(table: _Table, cells: Mapping[str, Mapping[str, Cell]], words: str) -> Iterator[str]:
     yield f"Each +, - and 0 is proved for all values, under {words}."
+    if table.interior and (binding := table.domain.binding(*table.parts)):
+        yield f"Interior keeps what binds at these values binding: {listed(binding)}."
     if count := sum(cell.sign == UNKNOWN for row in cells.values() for cell in row.values()):
         total = sum(map(len, cells.values()))
         yield f"Unknown, in {count} of {total} cells: neither a proof nor two signs were found."
@@ -361,4 +366,4 @@ def signs_of(model: AgentsModel) -> Signs:
         for name, row in cells.items():
             tell(f"Deciding the signs of {name}")
             row |= {by: table.cell(name, by, hard) for by, cell in row.items() if cell.sign == UNKNOWN}
-    return Signs(cells, list(_notes(cells, words)))
+    return Signs(cells, list(_notes(table, cells, words)))
