@@ -181,3 +181,28 @@ def test_auditing_a_claim(typed):
     assert not games.audit(game, [1.5, 0]).holds
     wrong = games.audit(game, [1, 0], "stable").to_frame()
     assert wrong["shortfall"].tolist() == [0, 0, 0, 2, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("advantages", "point", "kind", "verdict"),
+    [
+        ({"x": "1/25 - x"}, ["0.0"], "stable", "holds"),
+        ({"x": "1/25 - x"}, ["0.00"], "stable", "broken"),
+        ({"x": "(x - 0.29)*(x - 0.33)"}, ["0.3"], "unstable", "holds"),
+        ({"x": "1 - 3*x", "y": "0"}, ["0.333", "0.5"], None, "undecided"),
+        ({"x": "1 - 3*x", "y": "0"}, ["0.338", "0.5"], None, "broken"),
+        # The cube makes the centre attract: it only ever lowers what the closed orbits conserve.
+        ({"x": "1/2 - y - (x - 1/2)^3", "y": "x - 1/2"}, ["0.5", "0.5"], "stable", "undecided"),
+        ({"x": "1/2 - y", "y": "x - 1/2"}, ["0.5", "0.5"], "stable", "broken"),
+    ],
+)
+def test_a_claim_that_may_be_true_is_not_broken(typed, advantages, point, kind, verdict):
+    found = games.audit(typed(**advantages), point, kind)
+    assert (found.holds, found.undecided) == (verdict == "holds", verdict == "undecided")
+
+
+def test_rounded_shares_may_add_up_to_more_than_one():
+    payoffs = {"a": "1/6 - p", "b": "1/6 - q", "c": "2/3 - r", "d": "-1"}
+    game = games.make_game({"all": list(payoffs)}, payoffs, shares=["p", "q", "r"])
+    assert games.audit(game, ["0.17", "0.17", "0.67"], "stable").holds
+    assert not games.audit(game, ["0.17", "0.17", "0.68"]).holds

@@ -6,7 +6,7 @@ import pytest
 from scipy.special import logit
 
 from loopcheck import games
-from loopcheck.errors import InputError
+from loopcheck.errors import InputError, SolveError
 from loopcheck.games import thresholds
 
 
@@ -48,6 +48,12 @@ def test_the_earliest_end_of_a_subsidy(typed):
     assert games.earliest_end(game, "S") == pytest.approx((1 / 0.2 - 2 - logit(0.2)) / 2, abs=1e-6)
     assert games.earliest_end(game, "S", [0.6]) == 0
     assert games.earliest_end(typed({"S": 2}, x="S - 1"), "S") is None
+
+
+def test_an_eigenvalue_of_zero_does_not_show_that_no_end_is_safe(typed):
+    with pytest.raises(SolveError, match="eigenvalue of zero"):
+        games.earliest_end(typed({"S": 1}, x="S + 1 - x"), "S")  # x rises to 1 with or without S
+    assert games.earliest_end(typed({"S": 1}, x="S"), "S") is None
 
 
 def test_a_map_agrees_with_each_game_alone(subsidy):

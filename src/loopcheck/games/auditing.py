@@ -46,10 +46,14 @@ class Audit:
         (condition, found, shortfall, met) for each.
     equilibrium : Equilibrium or None
         What is really at that state; None if it is no equilibrium.
+    undecided : bool
+        Whether the claim may be true though a check fails: eigenvalues cannot tell the kind, or the point may
+        be a rounding of an equilibrium that is not listed by itself.
     """
 
     checks: tuple[Check, ...]
     equilibrium: Equilibrium | None
+    undecided: bool = False
 
     @property
     def holds(self) -> bool:
@@ -85,6 +89,21 @@ def _kind_checks(found: Equilibrium, kind: str) -> list[Check]:
     return [*checks, (f"the kind is {kind}", found.kind, float(found.kind != kind), found.kind == kind)]
 
 
+def _may_rest(game: Game, state: np.ndarray, reach: np.ndarray) -> bool:
+    """Whether moving each share within its reach changes every speed by as much as the speed itself."""
+    shaken = np.clip(state + np.vstack([0 * reach, np.diag(reach), -np.diag(reach)]), 0, 1)
+    with np.errstate(all="ignore"):
+        speeds = field_of(game.rules).velocity(shaken.T, own_constants(game))
+    return bool((np.abs(speeds[:, 0]) <= np.nansum(np.abs(speeds - speeds[:, :1]), axis=1)).all())
+
+
+def _is_open(game: Game, found: Equilibrium) -> bool:
+    """Whether eigenvalues leave its stability open. With payoffs free of shares, no centre attracts."""
+    return found.kind in ("inconclusive", "undecided") or (
+        found.kind == "centre" and not game.rules.multilinear
+    )
+
+
 def audit(
     game: Game, point: State | float, kind: str | None = None, *, tolerance: float | None = None
 ) -> Audit:
@@ -111,33 +130,42 @@ def audit(
     rules, typed = game.rules, listed(game.rules, point)
     state = [exact(value) for value in typed]
     mixes = [[*state[block], 1 - sum(state[block], Fraction(0))] for block in rules.blocks]
+    reach = np.array([_half_unit(value) if tolerance is None else tolerance for value in typed])
     lowest = min(share for mix in mixes for share in mix)
-    checks = [("no share is below 0 or above 1", point_label(state), max(0.0, -float(lowest)), lowest >= 0)]
-    if lowest < 0:
+    rests = (mix[-1] + reach[block].sum() for mix, block in zip(mixes, rules.blocks, strict=True))
+    short = max(0.0, -float(min(*state, *rests)))  # rounded shares may add up to more than 1
+    checks = [("no share is below 0 or above 1", point_label(state), short, not short)]
+    if short:
         return Audit(tuple(checks), None)
     values = game.values() | dict(zip(game.shares, state, strict=True))
     speeds = dict(zip(game.shares, evaluate(replicator_equations(game).values(), values), strict=True))
-    resting, found = not any(speeds.values()), None
-    reach = [_half_unit(value) if tolerance is None else tolerance for value in typed]
-    if tolerance or not resting:
-        gaps = {each: np.abs(np.array(state, dtype=float) - each.point) for each in find_equilibria(game)}
+    resting, found, near, unlisted = lowest >= 0 and not any(speeds.values()), None, None, False
+    if resting:
+        face = Face(rules, tuple(tuple(k for k, share in enumerate(mix) if share) for mix in mixes))
+        found = classify(game, face, [sympy.Rational(state[i]) for i in face.free])
+    if not resting or (reach.any() and kind and not (found and found.kind == kind)):
+        known, at = find_equilibria(game), np.array(state, dtype=float)
+        gaps = {each: np.abs(at - each.point) for each in known}
         nearest = sorted(gaps, key=lambda each: gaps[each].max())
-        found = next((each for each in nearest if (gaps[each] <= np.multiply(reach, 1 + 1e-9)).all()), None)
-    if found is not None:
+        within = [each for each in nearest if (gaps[each] <= reach * (1 + 1e-9)).all()]
+        near = next((each for each in within if each.kind == kind), None)
+        near = near or (within[0] if within and not resting else None)
+        hidden = bool(known.continua) or not known.complete
+        unlisted = hidden and not (resting or near) and _may_rest(game, at, reach)
+    if near:
+        found = near
         checks.append((f"an equilibrium lies within {max(reach):g}", found.label, 0.0, True))
     else:
         checks += [(f"d{x}/dt = 0", f"{float(v):.4g}", float(abs(v)), v == 0) for x, v in speeds.items()]
-        if resting:
-            face = Face(rules, tuple(tuple(k for k, share in enumerate(mix) if share) for mix in mixes))
-            found = classify(game, face, [sympy.Rational(state[i]) for i in face.free])
-        else:
+        if not resting:
             condition = f"an equilibrium lies within the `tolerance` of {max(reach):g}"
             checks.append((condition, f"the nearest is {nearest[0].label}", gaps[nearest[0]].max(), False))
     if kind is not None and found is not None:
         checks += _kind_checks(found, kind)
     elif kind is not None:
         checks.append((f"the kind is {kind}", "not a smooth equilibrium", 1.0, False))
-    return Audit(tuple(checks), found)
+    undecided = _is_open(game, found) if found else resting or unlisted
+    return Audit(tuple(checks), found, undecided and not all(met for *_, met in checks))
 
 
 def audit_file(game: Game, path: Path, encoding: str) -> pd.DataFrame:
@@ -151,9 +179,8 @@ def audit_file(game: Game, path: Path, encoding: str) -> pd.DataFrame:
             found = audit(game, point, _SAME.get(kind.lower(), kind.lower()) or None)
         except InputError as error:
             raise InputError(error.cause, error.remedy, table.place(index)) from None
-        open_kind = found.equilibrium and found.equilibrium.kind in ("inconclusive", "undecided")
         for condition, seen, miss, met in found.checks:
-            verdict = met or (bool(open_kind) and UNDECIDED)
+            verdict = met or (found.undecided and UNDECIDED)
             rows.append((f"{condition} (found: {seen})", f"({', '.join(point)})", miss, 0, miss, verdict))
     if not rows:
         raise InputError("the table has no rows", "Give a row for each equilibrium", table.source)

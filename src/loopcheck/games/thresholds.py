@@ -21,7 +21,7 @@ from loopcheck.games.field import own_legs
 from loopcheck.games.game import Change, Game, State, point_label, read_states, written_in
 from loopcheck.games.outcomes import end_label, ends_of
 from loopcheck.games.roots import real_roots
-from loopcheck.games.stability import corner_gains, fraction_of, stable_corners
+from loopcheck.games.stability import corner_gains, fraction_of
 from loopcheck.games.trajectories import destinations
 from loopcheck.inputs.formulas import substitute
 from loopcheck.inputs.parameters import exact, normal_name, number
@@ -337,7 +337,7 @@ def earliest_end(
     Raises
     ------
     SolveError
-        If the answer turns on a path that is not seen to come to rest.
+        If the answer turns on a path that is not seen to come to rest, or on an eigenvalue of zero.
     """
     name = parameter_name(game, parameter)
     others = tuple(change for change in game.schedule if change.name != name)
@@ -347,11 +347,17 @@ def earliest_end(
         raise SolveError(
             f"With {name} kept, the start is not seen to come to rest, so no time to end it is given."
         )
-    if not others and (goal == goal.round()).all():
-        stable = stable_corners(corner_gains(game.rules, game.with_parameters({name: after}).values()))
-        on_face = any(share in (0, 1) for share in kept.start)
-        if tuple(goal) not in [game.rules.corners[profile] for profile in stable] and not on_face:
-            return None
+    if not others and not any(share in (0, 1) for share in kept.start):
+        gains = corner_gains(game.rules, game.with_parameters({name: after}).values())
+        for own in (gains[profile] for profile, at in game.rules.corners.items() if at == tuple(goal)):
+            # With payoffs free of shares, a lone zero is an edge of equilibria, and a path stops along it.
+            if max(own) > 0 or (own.count(Fraction(0)) == 1 and game.rules.multilinear):
+                return None
+            if 0 in own:
+                raise SolveError(
+                    f"Without {name}, the corner where the start ends has an eigenvalue of zero and may or"
+                    " may not attract, so no time to end it is given."
+                )
     change = Change(name, sympy.Symbol(_END), sympy.Rational(exact(after)))
     ending = replace(kept, given={**kept.given, _END: None}, schedule=(*others, change))
     legs = own_legs(kept)
