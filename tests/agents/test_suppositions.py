@@ -159,6 +159,16 @@ def test_the_regimes_tile_the_suppositions_and_agree_with_the_solver():
     assert met == {(), ("cores",), ("qr = 0",), ("cores", "qn = 0", "qr = 0")}
 
 
+def test_a_multiplier_found_only_on_a_border_is_not_given_for_the_whole_regime():
+    leader = {"chooses": {"x": {"upper": 1}}, "maximises": "a*x - y^2/2", "subject_to": {"k": "y >= 1"}}
+    follower = {"stage": 2, "chooses": ["y"], "maximises": "-(y - x)^2"}
+    model = agents.load({"parameters": {"a": 3}, "agents": {"leader": leader, "follower": follower}})
+    for regime in model.solve(regimes=True).regimes.listed:  # x = 1, so 1 - a is a price only up to a = 1
+        if all(each.subs("a", 3) for each in regime.valid_if):
+            assert regime.formulas["x"] == 1
+            assert "k" not in regime.formulas or regime.formulas["k"].subs("a", 3) >= 0
+
+
 def test_a_part_with_no_equilibrium_is_listed():
     regimes = one_firm("x - (k - 1)*x^2", {"k": 2}, ["positive"]).solve(regimes=True).to_dict()["regimes"]
     assert [(each["status"], each["valid_if"]) for each in regimes] == [

@@ -30,6 +30,7 @@ from loopcheck.symbolic.conditions import (
     some,
 )
 from loopcheck.symbolic.decisions import EFFORT, Budget, Decider, Guide
+from loopcheck.symbolic.models import Branch
 from loopcheck.symbolic.optimum import projection
 from loopcheck.symbolic.piecewise import Case, algebraic, cases_of, combinations
 from loopcheck.symbolic.printing import comparison, expression, text
@@ -118,6 +119,17 @@ class Domain:
             raise UndecidedError("an outcome that is supposed is not unique")
         return found
 
+    def _throughout(
+        self, names: Sequence[str], branches: Sequence[Branch], decider: Decider
+    ) -> dict[str, Ratio]:
+        """Return the outcomes that have one formula in these branches, if they cover all that is given."""
+        known = {n: branches[0].values[n] for n in names if len({each.values[n] for each in branches}) == 1}
+        known = {name: each for name, each in known.items() if each.variables <= self.point.keys()}
+        with suppress(UndecidedError):
+            if known and decider.certain(some(projection(e.where, e.loose, decider) for e in branches)):
+                return known
+        return {}
+
     def all_parts(self, priced: bool = False) -> list[Part]:
         """Return every regime, and if `priced` its multipliers, where each has one formula."""
         names, found = [each.name for each in self.scalar.stage_of], []
@@ -129,12 +141,9 @@ class Domain:
             decider = self.decider.within(lent)
             whole = self.own.branches([*names, *prices], values, decider) if prices else []
             for branch in self.own.branches(names, values, decider):
-                same = [
-                    each.values for each in whole if all(each.values[n] == branch.values[n] for n in names)
-                ]
-                known = {name: same[0][name] for name in prices if len({each[name] for each in same}) == 1}
-                known = {name: each for name, each in known.items() if each.variables <= self.point.keys()}
+                same = [each for each in whole if all(each.values[n] == branch.values[n] for n in names)]
                 where = lent & projection(branch.where, branch.loose, decider)
+                known = self._throughout(prices, same, decider.within(where))
                 found.append(Part(where, {**values, **branch.values, **known}, branch.loose))
         return found
 
