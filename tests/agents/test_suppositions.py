@@ -169,6 +169,15 @@ def test_a_multiplier_found_only_on_a_border_is_not_given_for_the_whole_regime()
             assert "k" not in regime.formulas or regime.formulas["k"].subs("a", 3) >= 0
 
 
+def test_no_regime_breaks_a_leaders_constraint_through_a_followers_tie():
+    leader = {"chooses": {"x": {"upper": 2}}, "maximises": "a*x", "subject_to": {"k": "y <= x - 1/2"}}
+    follower = {"stage": 2, "chooses": {"y": {"upper": 3}}, "maximises": "(x - 2)*y"}
+    model = agents.load({"parameters": {"a": 3}, "agents": {"leader": leader, "follower": follower}})
+    regimes = model.solve(regimes=True).regimes.listed
+    assert {each.formulas["x"] for each in regimes} == {2}
+    assert all(each.formulas.get("y", 0) <= 1.5 for each in regimes)
+
+
 def test_a_part_with_no_equilibrium_is_listed():
     regimes = one_firm("x - (k - 1)*x^2", {"k": 2}, ["positive"]).solve(regimes=True).to_dict()["regimes"]
     assert [(each["status"], each["valid_if"]) for each in regimes] == [

@@ -130,17 +130,21 @@ class Domain:
                 return known
         return {}
 
-    def all_parts(self, priced: bool = False) -> list[Part]:
-        """Return every regime, and if `priced` its multipliers, where each has one formula."""
+    def all_parts(self, listing: bool = False) -> list[Part]:
+        """Return every regime, and followers' other answers to a tie.
+
+        For a `listing`, each multiplier with one formula is added. Those answers are then left out, as a
+        leader who expected them might move otherwise.
+        """
         names, found = [each.name for each in self.scalar.stage_of], []
-        prices = [each.name for each in self.scalar.constraints] if priced else []
+        prices = [each.name for each in self.scalar.constraints] if listing else []
         ways: list[tuple[Condition, Mapping[str, Ratio]]] = [(TRUE, self.values)]
         if isinstance(self.algebra, BorrowingAlgebra):
             ways = list(self.algebra.ways(self.values, self.decider))
         for lent, values in ways:
             decider = self.decider.within(lent)
-            whole = self.own.branches([*names, *prices], values, decider) if prices else []
-            for branch in self.own.branches(names, values, decider):
+            whole = self.own.branches([*names, *prices], values, decider, ties=False) if prices else []
+            for branch in self.own.branches(names, values, decider, ties=not listing):
                 same = [each for each in whole if all(each.values[n] == branch.values[n] for n in names)]
                 where = lent & projection(branch.where, branch.loose, decider)
                 known = self._throughout(prices, same, decider.within(where))
@@ -381,7 +385,7 @@ def regimes_of(model: AgentsModel) -> Regimes:
     try:
         domain = Domain(model, supposed)
         refuse_clash(domain.parts)
-        parts = merged(domain.all_parts(priced=True))
+        parts = merged(domain.all_parts(listing=True))
         domain.refuse_empty(parts)
         found = list(_listed(domain, parts, NO_EQUILIBRIUM))
         if any(each.loose for each in parts):

@@ -63,13 +63,15 @@ class AgentsAlgebra:
         if missing := [name for name in names if name not in self.game.model.outcomes]:
             raise UndecidedError(f"{missing[0]} has no formula")
 
-    def branches(self, names: Sequence[str], values: Values, decider: Decider) -> Sequence[Branch]:
+    def branches(
+        self, names: Sequence[str], values: Values, decider: Decider, *, ties: bool = True
+    ) -> Sequence[Branch]:
         self._known(names)
         if self.by_point and any(each.variables for each in values.values()):
             raise UndecidedError("its bounds can be tested along the path only at single values")
         equilibria = copy.copy(self.game.equilibria(values, decider.given))
         equilibria.oracle = decider  # what is shared between claims spends no claim's budget
-        return equilibria.branches(names)
+        return equilibria.branches(names, ties=ties)
 
     def regime(self, names: Sequence[str], values: Values, guide: Guide, *, whole: bool = False) -> Branch:
         self._known(names)

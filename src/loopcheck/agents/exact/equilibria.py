@@ -175,6 +175,7 @@ class Equilibria(Induction):
                 for where, values in combinations(lists, oracle):
                     yield Branch(each.where & where, dict(zip(names, values, strict=True)), each.loose)
 
-    def branches(self, names: Sequence[str]) -> list[Branch]:
-        """Return the values that some outcomes have together, in every play."""
-        return [branch for regime in self.plays for branch in self.split(regime, names)]
+    def branches(self, names: Sequence[str], *, ties: bool = True) -> list[Branch]:
+        """Return the values that some outcomes have together: in every play, or without followers' `ties`."""
+        plays = self.plays if ties else self.regimes[0]
+        return [branch for regime in plays for branch in self.split(regime, names)]
