@@ -22,7 +22,7 @@ from loopcheck.agents.stages.levels import Board
 from loopcheck.agents.stages.search import searching
 from loopcheck.agents.stages.sweeping import Sweep
 from loopcheck.errors import InputError, LoopcheckError, SolveError
-from loopcheck.interface import BROKEN, HOLDS
+from loopcheck.interface import BROKEN, HOLDS, UNDECIDED
 from loopcheck.progress import tell
 from loopcheck.symbolic.algebra import Ratio, UndecidedError, number, variable, variables_of
 from loopcheck.symbolic.conditions import TRUE, Condition, compare, every, inside
@@ -178,6 +178,12 @@ class Game:
             answer = searched(self.board, self.board.start(values), str(error))
         if _rounds_to(answer, typed, rounding, tolerance):  # the rows try only the ends of each rounding
             table.loc[table["verdict"] == BROKEN, "verdict"] = HOLDS
+        elif any(c.symbol.name in answer.not_unique - typed.keys() for c in self.model.choices):
+            # What it leaves out may come from another equilibrium than the one that was put in.
+            unique = {name: each for name, each in typed.items() if name not in answer.not_unique}
+            if _rounds_to(answer, unique, rounding, tolerance):
+                doubtful = (table["verdict"] == BROKEN) & ~table["condition"].str.endswith("bound")
+                table.loc[doubtful, "verdict"] = UNDECIDED
         return table
 
     def _correct(
@@ -215,8 +221,7 @@ class Game:
                 for relation, end in zip((">=", "<="), each, strict=True)
             )
             decider, names = Decider(box, Budget(STEPS)), list(self.model.outcomes)
-            equilibria = Equilibria(self.model, given, decider)
-            found = [branch for each in equilibria.regimes[0] for branch in equilibria.split(each, names)]
+            found = Equilibria(self.model, given, decider).branches(names, ties=False)
             return [_fenced(each, found, decider) for each in found]
         return []
 

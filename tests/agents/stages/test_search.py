@@ -210,6 +210,15 @@ def test_the_audit_judges_a_move_beside_its_rivals_printed_ones(staged):
         assert list(model.audit({"x": x, "y": y}, digits=3).query("verdict != 'holds'")["where"]) == broken
 
 
+def test_a_part_of_another_equilibrium_is_not_broken(staged, exact):
+    first, second = ("one", 1, {"x": UNIT}, "x*(2*y - 1)"), ("two", 1, {"y": UNIT}, "y*(2*x - 1)")
+    model = staged(first, second, ("last", 2, ["z"], "-(z - 1)^2"))  # both choose 0, or both 1
+    if exact:  # the search does not find the other
+        assert "broken" not in set(model.audit({"x": 0}, digits=3)["verdict"])
+    assert "broken" in set(model.audit({"x": 0, "z": 2}, digits=3)["verdict"])
+    assert "broken" in set(model.audit({"x": 2}, digits=3)["verdict"])
+
+
 def test_a_question_of_high_degree_gets_no_long_try(staged, monkeypatch):
     steps, spend = [], Budget.spend
     monkeypatch.setattr(Budget, "spend", lambda budget, each: spend(budget, steps.append(each) or each))
