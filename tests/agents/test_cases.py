@@ -90,6 +90,16 @@ def test_no_proof_rests_on_a_number_that_only_the_other_case_has():
         model.algebra()
 
 
+def test_a_failure_says_that_a_borrowed_outcome_is_rounded():
+    leader = {"chooses": {"x": {"upper": 1}}, "maximises": "x"}
+    follower = {"stage": 2, "chooses": ["y"], "maximises": "x/n - (y - x)^2"}
+    cases = {"fair": {"agents": {"leader": {"subject_to": {"stays": "follower >= base.follower"}}}}}
+    file = {"parameters": {"n": 3}, "agents": {"leader": leader, "follower": follower}, "cases": cases}
+    for n in (3, 1234567, 1234577, 1234579):  # x = 1 just meets it, whichever way 1/n rounds
+        result = agents.load(file, {"n": n}, case="fair").solve()
+        assert "rounded" in result.failure if result.failure else result.outcomes["x"] == 1
+
+
 def test_a_cartel_of_a_family():
     firm = {"chooses": ["q[i]"], "maximises": "(100 - sum(i, q[i]) - c[i]*q[i])*q[i]"}
     cases = {"cartel": {"together": {"all": ["firm"]}, "parameters": {"c[2]": 1}}}

@@ -128,7 +128,10 @@ class AgentsResult:
     @property
     def failure(self) -> str | None:
         """Why there is no answer to rely on; None if there is one."""
-        return self.finding.trouble[1] if self.finding.trouble else None
+        if not self.finding.trouble:
+            return None
+        rounded = " Outcomes of other cases are rounded, so a limit that is only just met may fail."
+        return self.finding.trouble[1] + (rounded if self.model.loans else "")
 
     @property
     def residual(self) -> float:
