@@ -96,6 +96,11 @@ def test_a_sampled_claim_keeps_a_parameter_to_its_formula(folder):
     assert found[2]["fixed"] == {"a": 6}
 
 
+def test_a_converse_with_nothing_to_sample_holds_the_same_values(folder):
+    found = folder.one("holds: {that: x > 0, iff: [a > 0], over: {a: [1, 2]}}", models="plain: plain.yml")
+    assert found["fixed"] == {"b": 2, "cap": 100}
+
+
 @pytest.mark.parametrize(
     ("claim", "conditions"),
     [

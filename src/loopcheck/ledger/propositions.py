@@ -292,7 +292,7 @@ class Proposition:
         if (found := sampler.run(quick=quick)) is None:
             if self.unless:
                 said = "no sampled point lies outside its condition"
-                return Trial(True, self.text, said, margin=1, evidence="sampled")
+                return replace(self._trial((), said, passes=True, exact=False), evidence="sampled")
             raise self._nothing_to_test("no point that was tried meets the claim's conditions")
         if quick:
             return Trial(not found.failed, self.text, "", margin=found.margin)
