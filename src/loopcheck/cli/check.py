@@ -24,6 +24,7 @@ MAX_WORKERS = 4
 RESERVATIONS = (
     "Nothing ranges",
     "It needs the other",
+    "It fails at",
     "Points with no equilibrium",
     "The last printed digits",
 )
