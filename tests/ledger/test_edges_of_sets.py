@@ -158,3 +158,21 @@ def test_a_trend_along_an_assumed_input_keeps_what_is_supposed(folder):
 @pytest.mark.parametrize(("condition", "verdict"), [("x > 1", FALSE), ("a > c", "inconsistent")])
 def test_a_claim_whose_condition_needs_the_model_is_not_inconsistent(folder, condition, verdict):
     assert judge(folder, "capped", f"holds: {{that: a > 4, if: [{condition}], {A}}}")["verdict"] == verdict
+
+
+@pytest.mark.parametrize("unit", ["e-9", "e0", "e6"])
+def test_a_parameter_at_0_is_moved_across_no_border_in_any_unit(folder, unit):
+    # The old firm keeps the new one out at the price c + t, while that is from 40 to 55.
+    model = f"""
+model: agents
+parameters: {{a: 100{unit}, k: 10{unit}, c: 20{unit}, t: 0}}
+define: {{price: a - x - y}}
+agents:
+  old: {{stage: 1, chooses: [x], maximises: (price - k)*x}}
+  new: {{stage: 2, chooses: [y], maximises: (price - c - t)*y}}
+"""
+    folder.write("m.yml", model)
+    over = f"over: {{c: {{from: 45{unit}, to: 55{unit}}}}}"
+    claims = [f"formula: {{of: price, printed: {each}, {over}}}" for each in ("c + t", "c + 2*t")]
+    found = folder.check(*claims, models="m: m.yml")
+    assert [each["verdict"] for each in found] == ["reproduced", "not-reproduced"]

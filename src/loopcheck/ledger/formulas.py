@@ -55,6 +55,19 @@ def _nearby(start: Mapping[str, float], widths: Sequence[float]) -> Iterator[dic
             }
 
 
+def _short_of_borders(start: Point, point: Point, signs: Mapping[Ratio, int]) -> Point:
+    """Return the values that a move changes, once it is too short to change any sign but a 0.
+
+    No fixed length is short in all units, least of all for a value of 0.
+    """
+    while moved := {name: value for name, value in point.items() if value != start[name]}:
+        guide = guide_at({**start, **moved})
+        if all(sign in (NIL, guide.sign(border)) for border, sign in signs.items()):
+            break
+        point = {name: start[name] + (value - start[name]) / 1000 for name, value in moved.items()}
+    return moved
+
+
 @dataclass(frozen=True, eq=False)
 class _Regime(Region):
     """The regime of a claim's values, with each parameter a variable unless the claim or a model sets it.
@@ -432,20 +445,20 @@ class Formula:
         return {*self.at, *(n for each in self.scope.variants.values() for n in each.derived(given))}
 
     def _borders(self, regime: _Regime) -> list[Ratio]:
-        """Return what is 0 on each border that the claim's values lie on."""
+        """Return what is 0 on each border of the regime, whether or not the claim's values lie on it."""
         ways = regime.ways([self.of, self.printed])
         with suppress(UndecidedError):  # a tie with another regime is a border too
             ways = [*ways, *self._regime(globally=True).ways([self.of, self.printed])]
         atoms = (atom for where, _, _ in self._both(ways) for atom in where.atoms)
-        known = (each.polynomial for each in atoms if each.variables <= regime.values_at.keys())
-        return [each for each in known if regime.guide.sign(each) == NIL]
+        return [each.polynomial for each in atoms if each.variables <= regime.values_at.keys()]
 
     def _beside(self, regime: _Regime) -> list[Trial]:
-        """Compare the two on each side of those borders, off as many as the conditions allow."""
-        borders, found = self._borders(regime), dict[tuple[int, ...], Trial]()
+        """Compare the two on each side of the borders at the values, off as many as the conditions allow."""
+        signs = {each: regime.guide.sign(each) for each in self._borders(regime)}
+        borders, found = [each for each in signs if signs[each] == NIL], dict[tuple[int, ...], Trial]()
         start = {n: v for n, v in self._parameters(regime.values_at).items() if n not in self._unmoved}
         for point in _nearby(start, [CLOSE] * 3) if borders else ():
-            there = replace(self, nudged={n: v for n, v in point.items() if v != start[n]})
+            there = replace(self, nudged=_short_of_borders(regime.values_at, point, signs))
             with suppress(UndecidedError, LoopcheckError):
                 side = tuple(map((other := there._regime()).guide.sign, borders))
                 if set(side) != {NIL} and side not in found:
