@@ -174,7 +174,7 @@ class AgentsResult:
 
     @property
     def outcomes(self) -> dict[str, float]:
-        """A sweep's row: each member, but for a family ``q`` of over 100 members only ``total_q``."""
+        """A sweep's row: each member. A family ``q`` of over 100 has ``total_q`` and those in ``suppose``."""
         return outcomes_of(self.data, self.require().finding.arrays, self.model.supposed)
 
     @cached_property

@@ -30,9 +30,8 @@ from loopcheck.symbolic.printing import condition_text, expression, text
 
 SAMPLES, NEARBY, STEP, CLOSE = 24, 0.02, 1e-3, 1e-4
 MAX_TEXT = 200
-SLOPE = sympy.Function(
-    "slope"
-)  # a derivative, which the claim's conditions must not take for the formula itself
+# A derivative, which the claim's conditions must not take for the formula itself.
+SLOPE = sympy.Function("slope")
 ONLY_HERE = "It gives the right number at the file's values, and not at others."
 UNMET = "the claim's values do not meet what is supposed", "Set others under 'with'"
 

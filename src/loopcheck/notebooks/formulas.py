@@ -31,9 +31,8 @@ _PASTED = re.compile(r"[²³¹¼-¾⁰-ⁿ√⋅∗÷]|\.[*/^]|Subscript\[|\\\["
 _ENDS = re.compile(r"$|\s(?!\s*[*/^])|[)\]]|[.,;:?](?:\s|$)")
 _NAME_OF_WORDS = re.compile(r"[a-z]{3}(?:_[a-z]+)*_[a-z]{3,}")
 _TWO_LETTERS = re.compile(r"[A-Za-z]{2}(?:_[A-Za-z0-9]{1,2})+")  # with a subscript, as in TC_m
-_TALL = re.compile(
-    r"\\frac(?!\{\d+\}\{\d+\})"
-)  # a fraction of two numbers can be read at the height of a line
+# A fraction of two numbers can be read at the height of a line.
+_TALL = re.compile(r"\\frac(?!\{\d+\}\{\d+\})")
 _IN_WORDS = {" <= ": " ≤ ", " >= ": " ≥ ", " != ": " ≠ ", "**": "^", "*": " × "}
 _BREAK = "{}$\u200b$"  # MathJax never breaks a line inside a formula, so a long one is set in pieces
 _LONG = 24
